@@ -1,0 +1,1 @@
+"""Turn document corpora into temporal knowledge graphs."""
