@@ -1,0 +1,161 @@
+"""Records of DocRED, Re-DocRED and Tem-DocRED."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from kgbuilder.read.items import DocredMode, Unreadable
+from kgbuilder.read.locate import Passages, Places, Span, best_sentence
+from kgbuilder.read.punctuation import spaces_before
+from kgbuilder.read.values import words
+from kgbuilder.records import Document, Extraction, Mention, Referent, Statement
+
+ENTITY_TYPES = {"PER": "Person", "ORG": "Organization", "LOC": "Place", "MISC": "Thing"}
+VALUE_TYPES = ("TIME", "NUM")
+
+
+@dataclass(frozen=True, slots=True)
+class Vertex:
+    type: str  # PER, ORG, LOC, TIME, NUM or MISC: what most of its mentions have
+    mentions: tuple[Mention, ...]  # in the order of the text, each once
+
+
+@dataclass(frozen=True, slots=True)
+class DocredText:
+    text: str
+    sentences: tuple[Span, ...]  # by `sent_id`
+    vertices: tuple[Vertex, ...]  # in the order of `vertexSet`
+
+
+def is_docred(record: Mapping[str, Any]) -> bool:
+    return "sents" in record and "vertexSet" in record
+
+
+def docred_text(record: Mapping[str, Any], *, tokenized: bool = False) -> DocredText:
+    """The text, punctuated as people write it or with `tokenized` as tokens joined by spaces."""
+    text, offsets = _join(record["sents"], tokenized)
+    vertices = []
+    for number, mentions in enumerate(record["vertexSet"]):
+        spans = set()
+        for mention in mentions:
+            sentence, (first, stop) = mention["sent_id"], mention["pos"]
+            if not (0 <= sentence < len(offsets) and 0 <= first < stop <= len(offsets[sentence])):
+                raise Unreadable(f"a mention of vertex {number} lies outside its sentence")
+            spans.add(_cover(offsets[sentence][first:stop]))
+        if not spans:
+            raise Unreadable(f"vertex {number} has no mention")
+        kind = Counter(mention["type"] for mention in mentions).most_common(1)[0][0]
+        vertices.append(Vertex(kind, tuple(Mention(text[a:b], a, b) for a, b in sorted(spans))))
+    sentences: list[Span] = []
+    for tokens in offsets:
+        end = sentences[-1][1] if sentences else 0
+        sentences.append(_cover(tokens) if tokens else (end, end))
+    return DocredText(text, tuple(sentences), tuple(vertices))
+
+
+def referent_vertices(record: Mapping[str, Any], vertices: Sequence[Vertex]) -> list[int]:
+    """The vertex behind each referent. A time or a number is one only where it is a fact's subject."""
+    subjects = {label["h"] for label in record.get("labels") or ()}
+    return [i for i, vertex in enumerate(vertices) if vertex.type not in VALUE_TYPES or i in subjects]
+
+
+def docred_document(
+    record: Mapping[str, Any],
+    relation_names: Mapping[str, str] | None = None,
+    *,
+    mode: DocredMode = "facts",
+    tokenized: bool = False,
+) -> Document:
+    """One record, with its title as the id. `relation_names` is rel_info.json; Wikidata ids stay ids."""
+    try:
+        parsed = docred_text(record, tokenized=tokenized)
+        entities = tuple(_referent(v) for v in parsed.vertices if v.type not in VALUE_TYPES)
+        imported = _extraction(record, parsed, relation_names or {}) if mode == "facts" else None
+    except KeyError as error:
+        raise Unreadable(f"the DocRED record lacks the key {error}") from None
+    except (TypeError, ValueError, AttributeError) as error:
+        raise Unreadable(f"the DocRED record is malformed: {error}") from None
+    title = words(record.get("title"), "its title")
+    return Document(
+        title,
+        parsed.text,
+        source={"title": title} if title else {},
+        entities=entities if mode == "entities" else (),
+        imported=imported,
+    )
+
+
+def _join(sentences: Sequence[Sequence[str]], tokenized: bool) -> tuple[str, list[list[Span]]]:
+    pieces = []
+    offsets = []
+    length = 0
+    for sentence in sentences:
+        if isinstance(sentence, str):
+            raise Unreadable("each of 'sents' must be a list of tokens")
+        kept = sentence if tokenized else [token for token in sentence if token.strip()]
+        spaces = iter([True] * len(kept) if tokenized else [True, *spaces_before(kept)[1:]])
+        spans = []
+        for token in sentence:
+            if not tokenized and not token.strip():
+                spans.append((length, length))
+                continue
+            if next(spaces) and pieces:
+                pieces.append(" ")
+                length += 1
+            pieces.append(token)
+            spans.append((length, length + len(token)))
+            length += len(token)
+        offsets.append(spans)
+    return "".join(pieces), offsets
+
+
+def _cover(tokens: Sequence[Span]) -> Span:
+    written = [span for span in tokens if span[0] < span[1]] or tokens
+    return written[0][0], written[-1][1]
+
+
+def _referent(vertex: Vertex) -> Referent:
+    name = max((mention.text for mention in vertex.mentions), key=len)
+    return Referent(name, ENTITY_TYPES.get(vertex.type, "Thing"), vertex.mentions)
+
+
+def _extraction(record: Mapping[str, Any], parsed: DocredText, names: Mapping[str, str]) -> Extraction:
+    referent_of = {vertex: i for i, vertex in enumerate(referent_vertices(record, parsed.vertices))}
+    passages = Passages(parsed.sentences)
+    places = dict(enumerate(passages.places(vertex.mentions) for vertex in parsed.vertices))
+
+    def vertex(label: Mapping[str, Any], key: str) -> Places:
+        if label[key] not in places:
+            raise Unreadable(f"a label's {key!r} is {label[key]!r}, which is no index into 'vertexSet'")
+        return places[label[key]]
+
+    statements = []
+    for label in record.get("labels") or ():
+        head, tail = vertex(label, "h"), vertex(label, "t")
+        times = [vertex(label, "time")] if label.get("time") is not None else []
+        sentence = best_sentence(tail, head, times) or 0
+        evidence = [i for i in label.get("evidence") or () if 0 <= i < len(parsed.sentences)]
+        if evidence and sentence not in evidence:
+            sentence = next((i for i in evidence if i in tail.in_sentence), evidence[0])
+        passage = parsed.sentences[sentence]
+        anchor = tail.in_sentence.get(sentence, passage[0])
+        is_value = parsed.vertices[label["t"]].type in VALUE_TYPES
+        statements.append(
+            Statement(
+                referent_of[label["h"]],
+                _label(words(label["r"], "a label's 'r'"), names),
+                tail.nearest(anchor, passage) if is_value else referent_of[label["t"]],
+                at=times[0].nearest(anchor, passage) if times else None,
+                passage=passage,
+            )
+        )
+    return Extraction(tuple(_referent(parsed.vertices[i]) for i in referent_of), tuple(statements))
+
+
+def _label(relation: str, names: Mapping[str, str]) -> str:
+    if relation[:1] == "P" and relation[1:].isdigit():
+        return relation
+    if relation not in names and (not relation or relation.lstrip("TR").isdigit()):
+        raise Unreadable(f"the relation {relation!r} has no name: put rel_info.json beside the file")
+    return names.get(relation, relation)
