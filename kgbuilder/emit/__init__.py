@@ -1,0 +1,1 @@
+"""The ways out of the graph: databases, files and RDF."""
