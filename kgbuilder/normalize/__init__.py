@@ -1,0 +1,1 @@
+"""Words to values: times, relation labels, names and sentences."""
