@@ -1,0 +1,211 @@
+"""Which forms are one entity.
+
+Only forms that share a key, an alias or a pin are ever compared, and the result does not depend on their
+order. So any set of forms that is closed under those links can be aligned by itself.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import reduce
+
+from msgspec import Struct
+
+from kgbuilder.fuse.forms import Form
+from kgbuilder.fuse.ids import entity_id
+from kgbuilder.fuse.traits import Traits, agree, combine, homes_agree
+
+MAX_CANDIDATES = 8  # a name that fits more entities than this is left alone
+MAX_NAMESAKES = 200  # among more kinds of namesake than this, only those that are just alike are joined
+
+
+class Cluster(Struct, frozen=True, array_like=True, gc=False):
+    id: str
+    traits: Traits
+
+
+class Alignment(Struct, frozen=True, array_like=True, gc=False):
+    cluster: Cluster
+    rivals: tuple[Cluster, ...] = ()  # the namesakes of which its referents may be any one
+    short: bool = False  # it has no full name, so it may be short for another entity
+
+
+class _Group:
+    """Forms that are known to be one entity."""
+
+    __slots__ = ("cluster", "forms", "merged_into", "traits")
+    cluster: Cluster
+
+    def __init__(self, number: int, form: Form) -> None:
+        self.forms = {number: form}
+        self.traits = form.traits
+        self.merged_into: _Group | None = None
+
+    @property
+    def root(self) -> "_Group":
+        group = self
+        while group.merged_into is not None:
+            group = group.merged_into
+        return group
+
+
+_Index = dict[str, list[_Group]]
+
+
+def align(forms: Mapping[int, Form]) -> dict[int, Alignment]:
+    """`forms` are keyed by a hash of their content, which settles ties."""
+    named: _Index = defaultdict(list)
+    claiming: _Index = defaultdict(list)
+    pinned: _Index = defaultdict(list)
+    for number, form in sorted(forms.items()):
+        group = _Group(number, form)
+        named[form.key].append(group)
+        for alias in form.aliases:
+            claiming[alias].append(group)
+        for pin in form.pins:
+            pinned[pin].append(group)
+    for pin in sorted(pinned):
+        _merge(_roots(pinned[pin]))
+    shared = sorted(key for key, groups in named.items() if len(groups) > 1)
+    for key in shared:
+        _join_namesakes(key, named[key])
+    aliases = sorted(claiming.keys() & named.keys())
+    while sum(_join_by_alias(named[key], claiming[key]) for key in aliases):
+        pass
+    groups = _roots(group for groups in named.values() for group in groups)
+    _give_ids(groups)
+    rivals = _find_rivals(sorted({*shared, *aliases}), named, claiming)
+    result = {}
+    for group in groups:
+        fixed = group.traits.identifiers or group.traits.apart or any(f.merges for f in group.forms.values())
+        short = not fixed and all(form.seeks for form in group.forms.values())
+        alignment = Alignment(group.cluster, () if fixed else rivals.get(group, ()), short)
+        result.update(dict.fromkeys(group.forms, alignment))
+    return result
+
+
+def _roots(groups: Iterable[_Group]) -> list[_Group]:
+    return list(dict.fromkeys(group.root for group in groups))
+
+
+def _merge(groups: list[_Group]) -> None:
+    largest = max(groups, key=lambda group: len(group.forms))
+    largest.traits = reduce(combine, (group.traits for group in groups))
+    for group in groups:
+        if group is not largest:
+            largest.forms.update(group.forms)
+            group.merged_into = largest
+
+
+def _join_namesakes(key: str, members: list[_Group]) -> None:
+    """The best evidence goes first, so that a vague namesake cannot keep two good matches apart."""
+
+    def join_within(kind: Callable[[Traits], Hashable]) -> None:
+        kinds: dict[Hashable, list[_Group]] = defaultdict(list)
+        for group in _roots(members):
+            kinds[kind(group.traits)].append(group)
+        for value, groups in kinds.items():
+            if value and len(groups) > 1:
+                _join_unambiguous(groups)
+
+    join_within(lambda traits: traits)
+    join_within(lambda traits: traits.born or traits.held)
+    join_within(lambda traits: bool(traits.born or traits.held))
+    join_within(lambda traits: (traits.type, traits.details))
+    join_within(lambda traits: True)
+
+
+def _join_unambiguous(groups: list[_Group]) -> None:
+    """Join those that agree with just the same others. One that fits two namesakes joins neither."""
+    if len(groups) > MAX_NAMESAKES and any(group.traits != groups[0].traits for group in groups):
+        return
+    kinds = list(dict.fromkeys(group.traits for group in groups))
+    fits = {a: tuple(a is b or agree(a, b) for b in kinds) for a in kinds}
+    alike: dict[tuple[bool, ...], list[_Group]] = defaultdict(list)
+    for group in groups:
+        alike[fits[group.traits]].append(group)
+    for same in alike.values():
+        _merge(same)
+
+
+def _alias_matches(named: list[_Group], claiming: list[_Group]) -> list[tuple[_Group, _Group]]:
+    owners, claimers = _roots(named), _roots(claiming)
+    if len(owners) * len(claimers) > MAX_NAMESAKES**2:
+        return []
+    return [
+        (owner, claimer)
+        for owner in owners
+        for claimer in claimers
+        if owner is claimer
+        or (agree(owner.traits, claimer.traits) and homes_agree(owner.traits, claimer.traits))
+    ]
+
+
+def _join_by_alias(named: list[_Group], claiming: list[_Group]) -> int:
+    """An alias joins its bearer to the entity of that name, unless a second bearer or namesake fits too."""
+    matches = _alias_matches(named, claiming)
+    times_matched: dict[_Group, int] = defaultdict(int)
+    for pair in matches:
+        for group in set(pair):
+            times_matched[group] += 1
+    joined = 0
+    for owner, claimer in matches:
+        if owner.root is claimer.root or not agree(owner.root.traits, claimer.root.traits):
+            continue
+        if times_matched[owner] == times_matched[claimer] == 1 or (
+            times_matched[claimer] == 1 and _claims(owner, claimer)
+        ):
+            _merge([owner.root, claimer.root])
+            joined += 1
+    return joined
+
+
+def _claims(group: _Group, other: _Group) -> bool:
+    keys = {form.key for form in other.forms.values()}
+    return any(alias in keys for form in group.forms.values() for alias in form.aliases)
+
+
+def _give_ids(groups: list[_Group]) -> None:
+    """From the shortest full name. How often a name is used plays no part, so new mentions change nothing."""
+    namesakes: dict[tuple[str, str], list[_Group]] = defaultdict(list)
+    for group in groups:
+        *_, key = min((bool(form.seeks), len(form.key), form.key) for form in group.forms.values())
+        namesakes[group.traits.type, key].append(group)
+    for (entity_type, key), same in namesakes.items():
+        marks: dict[str, list[_Group]] = defaultdict(list)
+        for group in same:
+            marks[_distinction(group.traits) if len(same) > 1 else ""].append(group)
+        for mark, marked in marks.items():
+            for group in marked:
+                unique = mark if len(marked) == 1 else f"{mark} {min(group.forms)}"
+                group.cluster = Cluster(entity_id(entity_type, key, unique), group.traits)
+
+
+def _distinction(traits: Traits) -> str:
+    years = traits.born or traits.held or traits.died
+    return (
+        traits.apart
+        or " ".join(min(traits.identifiers, default=()))
+        or (str(min(years)) if years else "")
+        or "".join(word[:1] for _, detail in traits.details for word in detail)
+        or traits.state
+    )
+
+
+def _find_rivals(keys: list[str], named: _Index, claiming: _Index) -> dict[_Group, tuple[Cluster, ...]]:
+    """For each group that fits several others, those others; a referent's own document may tell which."""
+    fitting: dict[_Group, set[_Group]] = defaultdict(set)
+    for key in keys:
+        groups = _roots(named[key])
+        if 2 < len(groups) <= MAX_NAMESAKES:
+            for a in groups:
+                fitting[a].update(b for b in groups if a is not b and agree(a.traits, b.traits))
+        for owner, claimer in _alias_matches(named[key], claiming.get(key, [])):
+            if owner is not claimer:
+                fitting[owner].add(claimer)
+    doubtful = {group for group, others in fitting.items() if len(others) > 1}
+    rivals = {}
+    for group in doubtful:
+        clusters = sorted((other.cluster for other in fitting[group] - doubtful), key=lambda c: c.id)
+        if 1 < len(clusters) <= MAX_CANDIDATES:
+            rivals[group] = tuple(clusters)
+    return rivals

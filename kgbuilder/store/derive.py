@@ -1,0 +1,116 @@
+"""Finding the documents whose part in the graph is out of date, and deriving it anew."""
+
+import gc
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from msgspec import json
+
+from kgbuilder.fuse.corrections import Correction
+from kgbuilder.fuse.forms import Form
+from kgbuilder.fuse.ids import id_of_name
+from kgbuilder.fuse.reading import Reader, Reading
+from kgbuilder.schema import Schema
+from kgbuilder.store.database import EACH, get_meta, listed, new_revision, reset_derived, set_meta
+from kgbuilder.store.record import DOCUMENT_COLUMNS, IMPORTED, document_from, extraction_from
+from kgbuilder.store.tables import DERIVATION, LIVE, NEW, OLD
+from kgbuilder.store.upkeep import Upkeep, documents_of
+
+DOCUMENTS_PER_STEP = 2000  # bounds memory
+CLAIMS_PER_STEP = 50_000
+
+
+def derive(
+    db: sqlite3.Connection, schema: Schema, corrections: Sequence[Correction], progress: Callable[[int], None]
+) -> None:
+    """Runs in the caller's transaction, so readers see the graph before it or after it."""
+    basis = {"derivation": str(DERIVATION), "graph_schema": schema.to_text()}
+    if any(get_meta(db, key) != value for key, value in basis.items()):
+        reset_derived(db)
+        new_revision(db)
+        db.execute(f"DELETE FROM documents WHERE state = {OLD}")
+        db.execute(f"UPDATE documents SET state = {NEW} WHERE state = {LIVE}")
+        for key, value in basis.items():
+            set_meta(db, key, value)
+    waiting = {name for (name,) in db.execute(f"SELECT id FROM documents WHERE state != {LIVE}")}
+    pending = sorted(waiting | _corrected_documents(db, schema, corrections))
+    if not pending:
+        return
+    revision, reader, done = new_revision(db), Reader(schema, corrections), 0
+    with _without_cycle_collection():
+        while done < len(pending):
+            names, readings, forms = _read(db, reader, pending[done : done + DOCUMENTS_PER_STEP])
+            Upkeep(db, schema, revision).run(names, readings, forms)
+            db.execute(f"DELETE FROM documents WHERE state = {OLD} AND id IN {EACH}", listed(names))
+            db.execute(
+                f"UPDATE documents SET state = {LIVE} WHERE state = {NEW} AND id IN {EACH}", listed(names)
+            )
+            done += len(names)
+            progress(done)
+    _drop_unused_shapes(db)
+
+
+def _read(
+    db: sqlite3.Connection, reader: Reader, names: list[str]
+) -> tuple[list[str], dict[str, Reading], dict[int, Form]]:
+    """As many of the documents as make one step. A removed one has no reading."""
+    readings: dict[str, Reading] = {}
+    forms: dict[int, Form] = {}
+    claims = 0
+    query = f"""SELECT {DOCUMENT_COLUMNS}, text, extractor, body
+        FROM documents JOIN extractions USING (input, extractor) WHERE id = ? AND state != {OLD}"""
+    for count, name in enumerate(names):
+        if claims > CLAIMS_PER_STEP:
+            return names[:count], readings, forms
+        for *columns, extractor, body in db.execute(query, (name,)):
+            document, extraction = document_from(*columns), extraction_from(body)
+            if extractor == IMPORTED:
+                document = replace(document, imported=extraction)
+            readings[name], used = reader.read(document, extraction)
+            forms |= used
+            claims += len(extraction.statements)
+    return names, readings, forms
+
+
+def _corrected_documents(
+    db: sqlite3.Connection, schema: Schema, corrections: Sequence[Correction]
+) -> set[str]:
+    """The documents that the corrections made, undone or reordered since the last time may bear on."""
+    before: list[str] = json.decode(get_meta(db, "corrections", "[]"))
+    now = {correction.id: correction for correction in corrections}
+    if before == list(now):
+        return set()
+    set_meta(db, "corrections", json.encode(list(now)).decode())
+    kept = [name for name in before if name in now]
+    still = set(kept)
+    if kept != [name for name in now if name in still]:
+        still = set()
+    query = f"SELECT DISTINCT document FROM applied WHERE correction IN {EACH}"
+    documents = {document for (document,) in db.execute(query, listed(set(before) - still))}
+    ids = set()
+    for name in now.keys() - still:
+        for selector in now[name].entities:
+            documents.update(selector.documents)
+            if not selector.documents:
+                ids |= {id_of_name(entity_type, selector.name) for entity_type in schema.types}
+    named = db.execute(f"SELECT DISTINCT entity FROM names WHERE id IN {EACH}", listed(ids))
+    return documents | documents_of(db, [entity for (entity,) in named])
+
+
+def _drop_unused_shapes(db: sqlite3.Connection) -> None:
+    """A symmetric fact may have a variant of another shape than its own, so a relation's shapes go together."""
+    db.execute("DELETE FROM shapes WHERE relation NOT IN (SELECT relation FROM shapes WHERE facts > 0)")
+
+
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """A step makes millions of objects and no cycles, so the collector would only waste time on them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
