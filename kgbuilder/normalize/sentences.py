@@ -3,11 +3,14 @@
 import re
 
 _CLOSERS = r"""["'”’»)\]）】》」』]"""
+_NOTE_MARK = r"(?:\[\d{1,3}\])"
+# It opens with one class of characters, which lets the engine skip quickly from one to the next.
 _END = re.compile(
-    rf"(?P<stop>(?<![.!?])[.!?]++){_CLOSERS}*+(?=\s)"
-    r"|[。！？]+[”’）】》」』]*"
-    r"|(?<=[\u3400-\u9fff])[!?]+"
-    r"|[\n\u2029]"
+    r"[.!?。！？\n\u2029](?:"
+    rf"(?P<stop>(?<=[.!?])(?<![.!?]{{2}})[.!?]*+){_CLOSERS}*+{_NOTE_MARK}*+(?=\s)"
+    r"|(?<=[。！？])[。！？]*[”’）】》」』]*"
+    r"|(?<=[\u3400-\u9fff][!?])[!?]*"
+    r"|(?<=[\n\u2029]))"
 )
 _WORD_BEFORE = re.compile(r"(?:[^\W\d_]+\.)*[^\W_]+\Z")
 _WORD_AFTER = re.compile(r"""\s+["'“‘«(\[]*(\S[^\W\d_]*\.?)""")
@@ -33,7 +36,7 @@ _OPENERS = frozenset(
 
 def split_sentences(text: str) -> list[tuple[int, int]]:
     """The start and end of each sentence, without the space around it. A line break always ends one."""
-    ends = [end.end() for end in _END.finditer(text) if not end["stop"] or _ends_sentence(text, end)]
+    ends = [end.end() for end in _END.finditer(text) if end["stop"] is None or _ends_sentence(text, end)]
     spans = []
     start = 0
     for end in (*ends, len(text)):
@@ -52,9 +55,9 @@ def _ends_sentence(text: str, end: re.Match[str]) -> bool:
     following = after[1]
     if following[0].islower() or following[0] in ",;:)":
         return False
-    if end["stop"] != ".":
-        return True
     start = end.start()
+    if end["stop"] or text[start] != "." or text[start - 1 : start].isdigit():
+        return True
     last_word = text[max(0, start - _LOOK_BACK) : start].rpartition(" ")[2]
     before = _WORD_BEFORE.search(last_word)
     if before is None:

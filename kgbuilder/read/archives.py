@@ -14,41 +14,42 @@ from kgbuilder.read.prose import Prose
 from kgbuilder.read.streams import decode
 from kgbuilder.read.wrapping import clean
 
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_SIGNS = {f"{_W}br": " ", f"{_W}cr": " ", f"{_W}tab": " ", f"{_W}noBreakHyphen": "-"}
-# A text box is stored twice, and moved text at both of its places.
-_COPIES = ("{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback", f"{_W}moveFrom")
+# Any namespace will do, since Word has two: transitional and strict.
+_SIGNS = {"br": " ", "cr": " ", "tab": " ", "noBreakHyphen": "-"}
+_PIECES = tuple(f"{{*}}{name}" for name in ("t", *_SIGNS))
+# A text box is stored twice, moved text at both of its places, and a phonetic guide beside its word.
+_COPIES = ("{*}Fallback", "{*}moveFrom", "{*}rt")
 
 
 def read_docx(data: bytes) -> Prose:
-    import docx
-
     with _open(data, "DOCX") as archive:
-        _check_markup(part for part in archive.infolist() if part.filename.endswith((".xml", ".rels")))
-    document = docx.Document(io.BytesIO(data))
-    body = document.element.body
+        parts = {
+            link.get("Type").rpartition("/")[2]: link.get("Target").lstrip("/")
+            for link in _xml(archive, "_rels/.rels").iterfind("{*}Relationship")
+        }
+        body = _xml(archive, parts.get("officeDocument", "word/document.xml")).find("{*}body")
+        source = _credits(_xml(archive, parts["core-properties"])) if "core-properties" in parts else {}
+    if body is None:
+        raise Unreadable("it is an Office file, but no Word document")
     etree.strip_elements(body, *_COPIES)
     lines: list[str] = []
     last_row = None
-    for paragraph in body.iter(f"{_W}p"):
+    for paragraph in body.iter("{*}p"):
         if not (line := _paragraph_text(paragraph)):
             continue
         cell = paragraph.getparent()
-        row = cell.getparent() if cell.tag == f"{_W}tc" else None
+        row = cell.getparent() if cell.tag.endswith("}tc") else None
         lines.append(f" | {line}" if row is not None and row is last_row else f"\n{line}")
         last_row = row
-    # Where the file has no properties python-docx makes some up, with this title.
-    title = document.core_properties.title
-    source = {"title": None if title == "Word Document" else title, "author": document.core_properties.author}
     return Prose("".join(lines).strip(), source)
 
 
 def _paragraph_text(paragraph: Element) -> str:
-    """Unlike python-docx's own `text`, this has tracked insertions and content controls."""
+    """With tracked changes accepted, and without its text boxes, which are paragraphs of their own."""
     pieces = [
-        _SIGNS.get(piece.tag) or piece.text or ""
-        for piece in paragraph.iter(f"{_W}t", *_SIGNS)
-        if next(piece.iterancestors(f"{_W}p")) is paragraph
+        _SIGNS.get(piece.tag.rpartition("}")[2]) or piece.text or ""
+        for piece in paragraph.iter(*_PIECES)
+        if next(piece.iterancestors("{*}p")) is paragraph
     ]
     return " ".join(clean("".join(pieces)).split())
 
@@ -71,8 +72,12 @@ def read_epub(data: bytes) -> Prose:
             if any(unquote(reference.get("URI")) in paths.values() for reference in locked):
                 raise Unreadable("the EPUB's text is encrypted (DRM)")
         texts = [_chapter_text(archive.read(chapter)) for chapter in chapters]
-    source = {"title": package.findtext(".//{*}title"), "author": package.findtext(".//{*}creator")}
-    return Prose("\n".join(filter(None, texts)), source)
+    return Prose("\n".join(filter(None, texts)), _credits(package))
+
+
+def _credits(metadata: Element) -> dict[str, str | None]:
+    """Both formats give them in Dublin Core."""
+    return {"title": metadata.findtext(".//{*}title"), "author": metadata.findtext(".//{*}creator")}
 
 
 def _chapter_text(data: bytes) -> str:
@@ -101,7 +106,7 @@ def _part(archive: zipfile.ZipFile, path: str) -> zipfile.ZipInfo:
     try:
         return archive.getinfo(path)
     except KeyError:
-        raise Unreadable(f"the EPUB lacks its part {path}") from None
+        raise Unreadable(f"it lacks its part {path}") from None
 
 
 def _xml(archive: zipfile.ZipFile, path: str) -> Element:

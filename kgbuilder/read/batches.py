@@ -16,6 +16,7 @@ from kgbuilder.read.facts import Claim, claim_from, import_facts
 from kgbuilder.read.items import Item, Located, ReadOptions, Skipped, Unreadable
 from kgbuilder.read.layout import Layout, layout_of
 from kgbuilder.read.listing import SourceFile
+from kgbuilder.read.values import is_day_number
 from kgbuilder.records import Document, Failure
 
 ROWS_PER_DOCUMENT = 10_000
@@ -33,6 +34,7 @@ def documents_of(
     """One document a record, but bare facts are gathered, many rows to a document."""
     rows = _FactRows(file)
     failed = 0
+    dated: bool | None = None  # whether any record has the field of its date
     try:
         for where, record in _unwrapped(records, options):
             try:
@@ -42,6 +44,7 @@ def documents_of(
                 if layout.kind == "export":
                     yield Skipped(file.id, "an export of a graph", file.origin)
                     return
+                dated = dated or layout.date is not None
                 if layout.kind == "quadruple" and not record.get(layout.text):
                     yield from rows.add(record, layout)
                     continue
@@ -58,6 +61,8 @@ def documents_of(
         yield from rows.finish()
         raise
     yield from rows.finish()
+    if options.date_field is not None and dated is False:
+        yield Failure(file.id, f"no record has {options.date_field!r}, which --date-field names", file.origin)
     if failed > MAX_LISTED_FAILURES:
         yield Failure(file.id, f"{failed - MAX_LISTED_FAILURES:,} more of its records failed", file.origin)
 
@@ -93,6 +98,10 @@ class _FactRows:
 
     def add(self, record: Mapping[str, Any], layout: Layout) -> list[Document]:
         claim = claim_from(record)
+        if day := next(filter(is_day_number, claim[3:]), None):
+            raise Unreadable(
+                f"its time {day} looks like a spreadsheet's day number: save the column as dates"
+            )
         ends = typed_ends(record, layout, claim)
         source = source_of(record, layout, is_row=True) if layout.source or layout.source_columns else {}
         date = date_of(record, layout) if layout.date else None

@@ -19,6 +19,7 @@ VALUE_TYPES = ("TIME", "NUM")
 class Vertex:
     type: str  # PER, ORG, LOC, TIME, NUM or MISC: what most of its mentions have
     mentions: tuple[Mention, ...]  # in the order of the text, each once
+    entity_type: str | None = None  # our own type, which the export adds since MISC would lose it
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,13 +29,12 @@ class DocredText:
     vertices: tuple[Vertex, ...]  # in the order of `vertexSet`
 
 
-def is_docred(record: Mapping[str, Any]) -> bool:
-    return "sents" in record and "vertexSet" in record
-
-
 def docred_text(record: Mapping[str, Any], *, tokenized: bool = False) -> DocredText:
     """The text, punctuated as people write it or with `tokenized` as tokens joined by spaces."""
-    text, offsets = _join(record["sents"], tokenized)
+    if isinstance(text := record.get("text"), str) and not tokenized:
+        offsets = _find_tokens(record["sents"], text)
+    else:
+        text, offsets = _join(record["sents"], tokenized)
     vertices = []
     for number, mentions in enumerate(record["vertexSet"]):
         spans = set()
@@ -46,7 +46,8 @@ def docred_text(record: Mapping[str, Any], *, tokenized: bool = False) -> Docred
         if not spans:
             raise Unreadable(f"vertex {number} has no mention")
         kind = Counter(mention["type"] for mention in mentions).most_common(1)[0][0]
-        vertices.append(Vertex(kind, tuple(Mention(text[a:b], a, b) for a, b in sorted(spans))))
+        own_type = words(mentions[0].get("entity_type"), "an 'entity_type'") or None
+        vertices.append(Vertex(kind, tuple(Mention(text[a:b], a, b) for a, b in sorted(spans)), own_type))
     sentences: list[Span] = []
     for tokens in offsets:
         end = sentences[-1][1] if sentences else 0
@@ -87,7 +88,7 @@ def docred_document(
 
 
 def _join(sentences: Sequence[Sequence[str]], tokenized: bool) -> tuple[str, list[list[Span]]]:
-    pieces = []
+    pieces: list[str] = []
     offsets = []
     length = 0
     for sentence in sentences:
@@ -110,6 +111,21 @@ def _join(sentences: Sequence[Sequence[str]], tokenized: bool) -> tuple[str, lis
     return "".join(pieces), offsets
 
 
+def _find_tokens(sentences: Sequence[Sequence[str]], text: str) -> list[list[Span]]:
+    """For a record that keeps its text as it was written, as our export does."""
+    offsets: list[list[Span]] = []
+    end = 0
+    for sentence in sentences:
+        offsets.append([])
+        for token in sentence:
+            start = text.find(token, end)
+            if start < 0:
+                raise Unreadable(f"its token {token[:40]!r} does not stand in its 'text'")
+            end = start + len(token)
+            offsets[-1].append((start, end))
+    return offsets
+
+
 def _cover(tokens: Sequence[Span]) -> Span:
     written = [span for span in tokens if span[0] < span[1]] or tokens
     return written[0][0], written[-1][1]
@@ -117,7 +133,7 @@ def _cover(tokens: Sequence[Span]) -> Span:
 
 def _referent(vertex: Vertex) -> Referent:
     name = max((mention.text for mention in vertex.mentions), key=len)
-    return Referent(name, ENTITY_TYPES.get(vertex.type, "Thing"), vertex.mentions)
+    return Referent(name, vertex.entity_type or ENTITY_TYPES.get(vertex.type, "Thing"), vertex.mentions)
 
 
 def _extraction(record: Mapping[str, Any], parsed: DocredText, names: Mapping[str, str]) -> Extraction:
@@ -141,12 +157,15 @@ def _extraction(record: Mapping[str, Any], parsed: DocredText, names: Mapping[st
         passage = parsed.sentences[sentence]
         anchor = tail.in_sentence.get(sentence, passage[0])
         is_value = parsed.vertices[label["t"]].type in VALUE_TYPES
+        at = times[0].nearest(anchor, passage) if times else None
+        if edtf := words(label.get("edtf"), "a label's 'edtf'"):
+            at = Mention(edtf)
         statements.append(
             Statement(
                 referent_of[label["h"]],
-                _label(words(label["r"], "a label's 'r'"), names),
+                _label(words(label.get("relation") or label["r"], "a label's 'r'"), names),
                 tail.nearest(anchor, passage) if is_value else referent_of[label["t"]],
-                at=times[0].nearest(anchor, passage) if times else None,
+                at=at,
                 passage=passage,
             )
         )

@@ -11,12 +11,13 @@ from kgbuilder.read.docred import docred_document
 from kgbuilder.read.facts import Claim, claim_from, claims_from, import_facts, referents_from
 from kgbuilder.read.items import MAX_TEXT_CHARACTERS, ReadOptions, Unreadable
 from kgbuilder.read.layout import Layout, layout_of
-from kgbuilder.read.profiles import profile_facts
-from kgbuilder.read.values import kind_of, words
+from kgbuilder.read.profiles import FIELD_OF_KEY, profile_facts
+from kgbuilder.read.values import is_day_number, kind_of, plain_key, words
 from kgbuilder.read.wrapping import unwrap_in_place
 from kgbuilder.records import Document, Extraction, Mention, Referent
 
 MAX_SOURCE_DEPTH = 32
+_LONGEST_STRAY_FIELD = 200  # bytes
 _DEFAULTS = ReadOptions()
 
 
@@ -33,6 +34,12 @@ def document_from(
     if layout.kind == "docred":
         document = docred_document(
             record, relation_names, mode=options.docred, tokenized=options.docred_tokenized
+        )
+        document = replace(
+            document,
+            id=words(record.get(layout.id), f"its {layout.id!r}") or document.id,
+            date=date_of(record, layout),
+            source=source_of(record, layout, is_row=False) or document.source,
         )
     else:
         document = _document(record, layout, options, is_row)
@@ -93,6 +100,8 @@ def source_of(record: Mapping[str, Any], layout: Layout, is_row: bool) -> dict[s
 
 def date_of(record: Mapping[str, Any], layout: Layout) -> str | None:
     written = words(record.get(layout.date), f"its {layout.date!r}")
+    if is_day_number(written):
+        return (datetime.date(1899, 12, 30) + datetime.timedelta(int(written))).isoformat()
     # Data frames write a date as milliseconds since 1970, and web services as seconds.
     if written.isascii() and written.isdigit() and len(written) in (9, 10, 12, 13):
         seconds = int(written) // (1000 if len(written) > 10 else 1)
@@ -105,13 +114,12 @@ def _document(record: Mapping[str, Any], layout: Layout, options: ReadOptions, i
         raise Unreadable("it is a line of a graph's export, which is no input")
     if options.id_field is not None and layout.id is None:
         raise Unreadable(f"it lacks {options.id_field!r}, which --id-field names")
-    if options.date_field is not None and layout.date is None and is_row:
-        raise Unreadable(f"it lacks {options.date_field!r}, which --date-field names")
     text = _text(record.get(layout.text), layout.text)
     entities = referents_from(_nested(record.get(layout.entities), is_row))
     facts = _nested(record.get(layout.facts), is_row)
     imported = None
     if layout.kind == "profile":
+        _check_no_text(record, layout)
         imported = profile_facts(record)
     elif layout.kind == "quadruple":
         claim = claim_from(record)
@@ -127,6 +135,16 @@ def _document(record: Mapping[str, Any], layout: Layout, options: ReadOptions, i
         entities=import_facts((), entities, text).referents if entities and imported is None else (),
         imported=imported,
     )
+
+
+def _check_no_text(record: Mapping[str, Any], layout: Layout) -> None:
+    """A biography beside a name and a gender must not be dropped as a stray field of a profile."""
+    for key, value in record.items():
+        is_long = isinstance(value, str) and len(value.encode()) > _LONGEST_STRAY_FIELD
+        if is_long and key != layout.source and plain_key(key) not in FIELD_OF_KEY:
+            raise Unreadable(
+                f"it looks like a profile, but {key!r} like a text: give --text-field, or drop it"
+            )
 
 
 def _text(value: Any, key: Any) -> str:

@@ -41,15 +41,19 @@ def claim_keys(keys: tuple[Any, ...]) -> tuple[Any, ...]:
 
 def claim_from(fact: Any) -> Claim:
     """From an object, or a list of subject, relation, object and perhaps a time, or a start and an end."""
-    if isinstance(fact, dict | Mapping):
+    if isinstance(fact, (dict, Mapping)):
         parts = [fact.get(key, "") for key in claim_keys(tuple(fact))]
     elif isinstance(fact, list | tuple) and 3 <= len(fact) <= 5:
         parts = [*fact[:3], "", *fact[3:]] if len(fact) == 5 else list(fact)
     else:
         raise Unreadable(f"a fact needs a subject, a relation and an object, but this is {kind_of(fact)}")
     try:
-        claim = Claim(*map(str.strip, parts))
+        is_plain = "".join(parts).isprintable()
     except TypeError:
+        is_plain = False
+    if is_plain:
+        claim = Claim(*map(str.strip, parts))
+    else:
         claim = Claim(*(words(part, f"its {names[0]!r}") for part, names in zip(parts, _KEYS, strict=False)))
     if not (claim.subject and claim.relation and claim.object):
         raise Unreadable(f"its {Claim._fields[claim.index('')]} is missing or empty")
@@ -71,7 +75,7 @@ def referents_from(entities: Any) -> list[Referent]:
 
 
 def _referent(entity: Any, where: str) -> Referent:
-    given = entity if isinstance(entity, dict | Mapping) else {"name": entity}
+    given = entity if isinstance(entity, Mapping) else {"name": entity}
     fields = {plain_key(key): value for key, value in given.items()}
     name = words(fields.get("name"), f"{where}: its name")
     if not name:

@@ -1,6 +1,7 @@
 """One file, from its bytes to its documents."""
 
 import json
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
@@ -32,6 +33,7 @@ from kgbuilder.read.tables import parquet_rows, table_rows
 from kgbuilder.read.wrapping import clean, unwrap
 from kgbuilder.records import Document, Failure
 
+_INDENTED_JSON = re.compile(rb"[\[{][ \r]*\n|\[ *\{")
 _SIGNATURES = ((b"%PDF-", "pdf"), (b"PAR1", "parquet"), (b"<!doctype html", "html"), (b"<html", "html"))
 
 
@@ -103,6 +105,8 @@ def _items(
         if not stream.peek(1):
             return
         format = file.format or _sniff(stream.peek(100))
+        if format == "jsonl" and _INDENTED_JSON.match(_start(stream.peek(100))):
+            format = "json"
         if format == "parquet":
             table = (
                 BytesIO(read_whole(stream, MAX_FILE_BYTES))
@@ -161,9 +165,14 @@ def _prose_document(prose: Prose, file: SourceFile, options: ReadOptions) -> Doc
     return replace(document, id=f"{file.id}#{content_hash(document)}") if file.is_pipe else document
 
 
+def _start(head: bytes) -> bytes:
+    """The first ASCII characters, in whichever encoding."""
+    return head[:200].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+
+
 def _sniff(head: bytes) -> str:
     """The format of what has no extension."""
-    start = head[:200].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    start = _start(head)
     for signature, format in _SIGNATURES:
         if start.lower().startswith(signature.lower()):
             return format

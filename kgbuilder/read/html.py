@@ -2,13 +2,14 @@
 
 import re
 import warnings
+from itertools import pairwise
 from typing import Any
 
 from lxml import etree, html
 
 from kgbuilder.read.items import Unreadable
 from kgbuilder.read.prose import Prose
-from kgbuilder.read.wrapping import clean, glue
+from kgbuilder.read.wrapping import clean, glue, join_lines
 
 Element = Any  # lxml has no types of its own
 
@@ -35,6 +36,7 @@ _HIDDEN = re.compile(r"display\s*:\s*none")
 _PUBLISHED = re.compile(r'"datePublished"\s*:\s*"(\d{4}-\d\d-\d\d)')
 _MODIFIED = re.compile(r'"dateModified"\s*:\s*"(\d{4})')
 _FEW_LINKS = 10
+_CELL_EDGE, _BREAK = "\0", "\1"  # cleaned text has neither
 
 
 def read_html(markup: str) -> Prose:
@@ -47,6 +49,7 @@ def read_html(markup: str) -> Prose:
     date = _published(page)
     drop_notes(page)
     _drop_furniture(page)
+    _flatten_fact_boxes(page)
     return Prose(_article(page), source, date)
 
 
@@ -72,37 +75,47 @@ def drop_notes(page: Element) -> None:
 
 def body_text(page: Element) -> str:
     """A line for each paragraph, heading, list item and table row."""
-    lines: list[str] = []
-    pieces: list[str] = []
-    cells = 0
+    return "\n".join(line for body in page.iter("body") for line in _lines(body))
 
-    def end_line() -> None:
-        parts = [part for cell in "".join(pieces).split("\0") if (part := _flow(cell).strip(", "))]
-        if parts:
-            lines.append(" | ".join(parts))
-        pieces.clear()
 
-    for body in page.iter("body"):
-        for event, element in etree.iterwalk(body, events=("start", "end")):
-            tag, starts = element.tag, event == "start"
-            if tag in _CELLS:
-                cells += 1 if starts else -1
-                pieces.append("\0")
-            elif tag in ("br", "lb"):
-                pieces.append("\n")
-            elif cells and tag in ("li", "item"):
-                pieces.append("" if starts else ", ")
-            elif tag in _BLOCKS:
-                end_line()
-            pieces.append((element.text if starts else element.tail) or "")
-    end_line()
-    return "\n".join(lines)
+def _lines(root: Element) -> list[str]:
+    blocks: list[list[str]] = [[]]
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        starts = event == "start"
+        if element.tag in _CELLS:
+            blocks[-1].append(_CELL_EDGE)
+        elif element.tag in ("br", "lb"):
+            blocks[-1].append(_BREAK if starts else "")
+        elif element.tag in _BLOCKS and blocks[-1]:
+            blocks.append([])
+        text = element.text if starts else None if element is root else element.tail
+        if text:
+            blocks[-1].append(text)
+    rows = ("".join(block).split(_CELL_EDGE) for block in blocks)
+    return [line for cells in rows if (line := " | ".join(filter(None, map(_block_text, cells))))]
+
+
+def _block_text(text: str) -> str:
+    """Breaks that were put in by hand may part lines, or wrap a paragraph."""
+    if _BREAK not in text:
+        return _flow(text)
+    return join_lines([_flow(part) for part in text.split(_BREAK)])[0].strip()
 
 
 def _flow(text: str) -> str:
     lines = [line for written in text.splitlines() if (line := " ".join(written.split()))]
-    joined = [line + glue(line, following) for line, following in zip(lines, lines[1:], strict=False)]  # noqa: RUF007
-    return "".join(joined + lines[-1:])
+    return "".join([line + glue(line, following) for line, following in pairwise(lines)] + lines[-1:])
+
+
+def _flatten_fact_boxes(page: Element) -> None:
+    """A labelled row's values are often all links, which trafilatura would take for a menu."""
+    for cell in page.xpath("//tr[th and count(td) = 1]/td[not(.//table)]"):
+        parts = (part.strip(", ") for line in _lines(cell) for part in line.splitlines())
+        text = ", ".join(filter(None, parts)).replace(", (", " (")
+        label = " ".join(_lines(cell.getparent().find("th")))
+        for element, words in ((cell, text), (cell.getparent().find("th"), label)):
+            element.clear(keep_tail=True)
+            element.text = words
 
 
 def _names(element: Element) -> list[str]:

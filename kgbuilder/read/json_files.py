@@ -9,8 +9,9 @@ from kgbuilder.read.items import Located, Unreadable
 from kgbuilder.read.values import kind_of
 
 _DECODER = json.JSONDecoder(strict=False)  # a raw tab or line break in a string is harmless
-_BETWEEN = re.compile(r"[\s,]*")
-_NEXT_RECORD = re.compile(r"^\{", re.MULTILINE)
+# Besides commas: comments, and the fence that a chat model puts around its answer.
+_BETWEEN = re.compile(r"(?:[\s,\x1a\x1e]++|(?:#|//|```).*+)*+")
+_MAX_FAULTS = 100  # in one JSON text; locating each takes a pass over what precedes it
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NOT_RECORDS = ("", "[", "]")
@@ -20,13 +21,13 @@ def json_lines(lines: Iterable[str | Unreadable]) -> Iterator[Located]:
     for number, line in enumerate(lines, 1):
         if isinstance(line, Unreadable):
             yield f"line {number}", line
-        elif (written := line.strip()) not in _NOT_RECORDS and not written.startswith(("#", "//")):
+        elif (written := line.strip()) not in _NOT_RECORDS:
             yield from json_values(written, number)
 
 
 def json_values(text: str, line: int = 1) -> Iterator[Located]:
     """The records of an array, or objects one after another. An array is never in memory as a whole."""
-    position = counted = 0
+    position = counted = faults = 0
     in_array = False
     while (position := _after(_BETWEEN, text, position)) < len(text):
         line += text.count("\n", counted, position)
@@ -38,11 +39,12 @@ def json_values(text: str, line: int = 1) -> Iterator[Located]:
         try:
             value, position = _value(text, position, line)
         except Unreadable as error:
-            yield f"line {line}", error
-            following = _NEXT_RECORD.search(text, position + 1)
-            if following is None:
+            faults += 1
+            position = _next_record(text, position) if faults < _MAX_FAULTS else -1
+            is_rest_lost = position < 0 and (in_array or faults == _MAX_FAULTS)
+            yield f"line {line}", Unreadable(f"{error}; nothing after it was read") if is_rest_lost else error
+            if position < 0:
                 return
-            position = following.start()
         else:
             yield f"line {line}", _record(value)
     if in_array:
@@ -52,6 +54,12 @@ def json_values(text: str, line: int = 1) -> Iterator[Located]:
 def _after(pattern: re.Pattern[str], text: str, position: int) -> int:
     found = pattern.match(text, position)
     return found.end() if found else position
+
+
+def _next_record(text: str, start: int) -> int:
+    """Where the next object starts that is indented like the one at `start`, or -1."""
+    indent = text[text.rfind("\n", 0, start) + 1 : start]
+    return -1 if indent.strip() else text.find(f"\n{indent}{{", start)
 
 
 def _opens_records(text: str, position: int) -> bool:

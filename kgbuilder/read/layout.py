@@ -47,7 +47,12 @@ def layout_of(keys: tuple[Any, ...], options: ReadOptions) -> Layout:
         return first(*names) if field is None else field if field in keys else first(plain_key(field))
 
     if "sents" in keys and "vertexSet" in keys:
-        return Layout("docred")
+        return Layout(
+            "docred",
+            id=chosen(options.id_field),
+            date=chosen(options.date_field, "date"),
+            source=first("source"),
+        )
     text = chosen(options.text_field, "text")
     facts = first("facts")
     kind: Kind = "document"

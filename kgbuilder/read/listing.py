@@ -58,7 +58,10 @@ class Listing:
         if not matches:
             raise KgbuilderError(f"no file matches {_printable(written[:300])!r}")
         self._patterns.append(path.parts)
-        return [entry for match in matches for entry in self._visit(_absolute(match), named=False)]
+        paths = [
+            found for found in map(_absolute, matches) if self._excluded.isdisjoint(found.resolve().parents)
+        ]
+        return [entry for found in paths for entry in self._visit(found, named=False)]
 
     def covers(self, origin: str) -> bool:
         """Whether a file at this path would be listed, if it were there."""

@@ -64,6 +64,8 @@ class Places:
     def nearest(self, offset: int, passage: Span) -> Mention:
         """The mention nearest to `offset`; one inside the passage wins."""
         starts = self.starts
+        if len(starts) == 1:
+            return self.mentions[0]
         after = bisect_left(starts, offset)
         if after == 0 or after == len(starts):
             return self.mentions[max(after - 1, 0)]
@@ -75,7 +77,7 @@ class Places:
 class Passages:
     def __init__(self, sentences: Sequence[Span]) -> None:
         self.sentences = sentences
-        self._starts = [start for start, _ in sentences]
+        self._later_starts = [start for start, _ in sentences[1:]]
 
     def places(self, mentions: Sequence[Mention]) -> Places:
         places = Places()
@@ -83,12 +85,14 @@ class Passages:
             if (start := mention.start) is not None:
                 places.mentions.append(mention)
                 places.starts.append(start)
-                places.in_sentence.setdefault(max(bisect_right(self._starts, start) - 1, 0), start)
+                places.in_sentence.setdefault(bisect_right(self._later_starts, start), start)
         return places
 
 
 def best_sentence(target: Places, subject: Places, times: Sequence[Places]) -> int | None:
     """The first sentence that has the object, with the time and the subject too where one does."""
+    if len(target.in_sentence) == 1:
+        return next(iter(target.in_sentence))
     candidates: Collection[int] | None = None
     for part in (target, *times):
         candidates = _narrow(candidates, part)
@@ -110,7 +114,8 @@ def _occurrences(wanted: Collection[str], text: str) -> dict[str, list[Mention]]
     automaton = AhoCorasick(words, store_patterns=False, implementation=Implementation.NoncontiguousNFA)
     for index, start, end in automaton.find_matches_as_indexes(text, overlapping=True):
         word = words[index]
-        if _joined(text[start - 1 : start], word[0]) or _joined(text[end : end + 1], word[-1]):
+        before, after = text[start - 1 : start], text[end : end + 1]
+        if (before.isalnum() and _joined(before, word[0])) or (after.isalnum() and _joined(after, word[-1])):
             continue
         found.setdefault(word, []).append(Mention(word, start, end))
     return found
@@ -118,7 +123,7 @@ def _occurrences(wanted: Collection[str], text: str) -> dict[str, list[Mention]]
 
 def _joined(outer: str, inner: str) -> bool:
     # Chinese, Japanese and Korean put no space between a name and its neighbours.
-    return outer.isalnum() and inner.isalnum() and outer < "\u2e80" and inner < "\u2e80"
+    return inner.isalnum() and outer < "\u2e80" and inner < "\u2e80"
 
 
 def _locate_referents(referents: Sequence[Referent], found: dict[str, list[Mention]]) -> tuple[Referent, ...]:

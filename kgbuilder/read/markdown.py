@@ -8,14 +8,15 @@ from markdown_it import MarkdownIt
 
 from kgbuilder.read.html import body_text, drop_notes, parse_html
 from kgbuilder.read.prose import Prose
+from kgbuilder.read.wrapping import clean
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_FOOTNOTE_MARK = re.compile(r"\[\^[\w-]{1,40}\]:?")
+_FOOTNOTE_MARK = re.compile(r"\[\^[\w-]{1,40}\]:?|(?<=[.,;:])(?:\[\d{1,3}\])+(?![(\[:])")
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,200}\|)?([^\[\]|\n]{1,200})\]\](?!\()")
 
 
 def read_markdown(markup: str) -> Prose:
-    fields, body = _front_matter("\n".join(markup.splitlines()).lstrip("\n"))
+    fields, body = _front_matter("\n".join(clean(markup).splitlines()).lstrip("\n"))
     body = _WIKI_LINK.sub(r"\1", _FOOTNOTE_MARK.sub("", body))
     page = parse_html(f"<body>{_renderer().render(body)}</body>")
     drop_notes(page)

@@ -59,6 +59,7 @@ _TIME_WORDS = re.compile(r"\d{3}|年")
 
 
 def profile_facts(record: Mapping[str, Any], text: str = "") -> Extraction:
+    """`text` is what the profile was written from, where that is known."""
     fields = {
         FIELD_OF_KEY[key]: value for name, value in record.items() if (key := plain_key(name)) in FIELD_OF_KEY
     }
@@ -67,8 +68,8 @@ def profile_facts(record: Mapping[str, Any], text: str = "") -> Extraction:
         raise Unreadable("the profile has no name")
     people = [name]
     claims = []
-    for field, value in fields.items():
-        for parts in _entries(field, value):
+    for field in _LABELS:
+        for parts in _entries(field, fields.get(field)):
             label = _LABELS[field]
             if field in _RELATION_FIELDS:
                 people.append(parts["value"])

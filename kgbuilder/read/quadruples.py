@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kgbuilder.read.items import Located, Unreadable
 
-_QUADRUPLE = re.compile(r"[<⟨〈]([^<>⟨⟩〈〉\n]*[,，][^<>⟨⟩〈〉\n]*)[>⟩〉]")
+_QUADRUPLE = re.compile(r"[<⟨〈]([^<>⟨⟩〈〉,，]*+[,，][^<>⟨⟩〈〉]{0,2000}+)[>⟩〉]")
 _QUADRUPLE_LINE = re.compile(r"""[\s\d.)*•"“\[-]*[<⟨〈][^<>\n,，]+[,，][^<>\n,，]+[,，]""")
 _PART = re.compile(r"""\s*(?:"(.*?)"|“(.*?)”|'(.*?)'|‘(.*?)’|([^,，]*))\s*(?:[,，]|\Z)""")
 _MONTH_NAMES = "january february march april may june july august september october november december sept"

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -54,18 +54,20 @@ def table_rows(source: Iterator[str | Unreadable], score: HeaderScore, needs: st
         shown = next((line.strip() for line in written if line.strip()), "")[:100]
         raise Unreadable(f"it has no header with {needs}; it begins {shown!r}")
     at, delimiter, header = found
-    names = [plain_key(name) for name in header if name]
-    if repeated := next(
-        (name for name in names if names.count(name) > 1 and _matters(name, header, score)), None
-    ):
-        raise Unreadable(f"the column {repeated!r} is in the header twice")
+    for name, count in Counter(map(plain_key, header)).items():
+        if count > 1 and score([cell for cell in header if plain_key(cell) != name]) != score(header):
+            raise Unreadable(f"the column {name!r} is in the header twice")
     numbered = enumerate(chain(first[at + 1 :], source), at + 2)
     for number, row in _rows(numbered, delimiter):
         if isinstance(row, Unreadable):
             yield f"line {number}", row
             continue
         cells = [_cell(cell) for cell in (row if len(header) > 1 else [delimiter.join(row)])]
-        if not any(cells) or cells == header or (cells[0].startswith("#") and len(cells) == 1 < len(header)):
+        if (
+            not any(cells)
+            or cells == header
+            or (cells[0].startswith(("#", "```")) and len(cells) == 1 < len(header))
+        ):
             continue
         if any(cells[len(header) :]):
             problem = f"it has {len(cells)} cells under {len(header)} columns: quote any {delimiter!r}"
@@ -73,10 +75,6 @@ def table_rows(source: Iterator[str | Unreadable], score: HeaderScore, needs: st
         else:
             cells += [""] * (len(header) - len(cells))
             yield f"line {number}", dict(zip(header, cells, strict=False))
-
-
-def _matters(name: str, header: Sequence[str], score: HeaderScore) -> bool:
-    return score([cell for cell in header if plain_key(cell) != name]) != score(header)
 
 
 def _cell(written: str) -> str:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from kgbuilder.read.items import Unreadable
+from kgbuilder.read.wrapping import visible
 
 _SEPARATORS = re.compile(r"[\s_\-]+")
 
@@ -20,7 +21,7 @@ def plain_key(key: object) -> str:
 def words(value: Any, what: str) -> str:
     """A single value as text; empty when there is none."""
     if isinstance(value, str):
-        return value.strip()
+        return (value if value.isprintable() else visible(value)).strip()
     if value is None or value != value:  # data frames write NaN for nothing
         return ""
     if isinstance(value, float) and value.is_integer():
@@ -30,6 +31,11 @@ def words(value: Any, what: str) -> str:
     if isinstance(value, int | float | Decimal | datetime.date) and not isinstance(value, bool):
         return str(value)
     raise Unreadable(f"{what} must be text or a number, not {kind_of(value)}")
+
+
+def is_day_number(written: str) -> bool:
+    """A date from 1927 to 2173, as a spreadsheet counts them. Shorter ones look like years."""
+    return len(written) == 5 and written.isascii() and written.isdigit()
 
 
 def listed(value: Any) -> list[Any]:
