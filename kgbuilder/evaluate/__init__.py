@@ -1,0 +1,1 @@
+"""Scores extractors against labelled documents."""

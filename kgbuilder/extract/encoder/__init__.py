@@ -1,0 +1,1 @@
+"""The one-pass encoder: a LoRA-tuned transformer with small heads for mentions, relations and times."""

@@ -1,0 +1,1 @@
+"""Trains the one-pass encoder: its LoRA adapter and its heads."""

@@ -1,0 +1,127 @@
+"""Scores and calibrates an adapter on examples that it was not trained on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from tokenizers import Tokenizer
+
+from kgbuilder.evaluate.matching import (
+    SYMMETRIC_PROPERTIES,
+    Names,
+    Score,
+    Triple,
+    counted_once,
+    hold_each_other,
+    judge,
+    names_of,
+    share_a_name,
+)
+from kgbuilder.extract.encoder.adapter import AdapterSettings, Calibration
+from kgbuilder.extract.encoder.extractor import Encoder
+from kgbuilder.extract.encoder.spans import NAMED_KINDS, TYPE_OF_KIND, Kind, logit, sigmoid
+from kgbuilder.extract.encoder.stages import Runtime
+from kgbuilder.records import Document, Extraction, Mention, Referent
+from kgbuilder.train.encoder.examples import Example
+
+_EVERYTHING = Calibration(threshold=0.02)
+_GIVEN_KINDS = NAMED_KINDS | {Kind.TIME, Kind.NUMBER}
+
+
+class Verdicts:
+    """Every fact that the model gives any chance, with whether it is right."""
+
+    def __init__(self) -> None:
+        self.found: list[tuple[float, bool]] = []
+        self.labelled = 0
+
+    def score(self, threshold: float) -> Score:
+        kept = [right for confidence, right in self.found if confidence > threshold]
+        return Score(sum(kept), len(kept), self.labelled)
+
+    def best(self) -> tuple[float, float]:
+        """The highest F1, and the raw threshold that gives it."""
+        return max((self.score(step / 20).f1, step / 20) for step in range(1, 20))
+
+    def calibration(self) -> Calibration:
+        if len({right for _, right in self.found}) < 2:
+            return Calibration()
+        chances, right = np.array(self.found, dtype=np.float32).T
+        model = LogisticRegression().fit(logit(chances)[:, None], right)
+        scale, bias = round(float(model.coef_[0, 0]), 3), round(float(model.intercept_[0]), 3)
+        # With calibrated confidences, F1 is highest when the threshold is half of it.
+        least = float(sigmoid(bias + scale * logit(np.array([_EVERYTHING.threshold], dtype=np.float32)))[0])
+        return Calibration(scale, bias, round(max(least, self.best()[0] / 200), 2))
+
+
+def verdicts_on(
+    examples: Sequence[Example],
+    settings: AdapterSettings,
+    tokenizer: Tokenizer,
+    runtime: Runtime,
+    *,
+    given_entities: bool = False,
+) -> dict[str, Verdicts]:
+    """For Wikidata `properties`, for `relations`, and for the relations' `times`, where each is labelled."""
+    raw = replace(settings, properties=_EVERYTHING, relations=_EVERYTHING)
+    documents = [Document(e.id, e.text, entities=_given(e) if given_entities else ()) for e in examples]
+    properties = {label.name for label in settings.labels if label.is_property}
+    relations = {label.name for label in settings.labels} - properties
+    symmetric = SYMMETRIC_PROPERTIES | {label.name for label in settings.labels if label.symmetric}
+    verdicts = {"properties": Verdicts(), "relations": Verdicts(), "times": Verdicts()}
+    for example, extraction in zip(
+        examples, Encoder(raw, tokenizer, runtime).extract(documents), strict=True
+    ):
+        for name, verdict in verdicts.items():
+            labels, same = (
+                (properties, share_a_name) if name == "properties" else (relations, hold_each_other)
+            )
+            found, labelled = (
+                counted_once((t for t in triples if t.label in labels and _is_judged(t, example)), symmetric)
+                for triples in (_found(extraction, name == "times"), _labelled(example, name == "times"))
+            )
+            verdict.labelled += len(labelled)
+            verdict.found += [
+                (t.confidence, bool(match)) for t, match in judge(found, labelled, same, symmetric)
+            ]
+    return verdicts
+
+
+def _given(example: Example) -> tuple[Referent, ...]:
+    return tuple(
+        Referent(
+            example.names(number)[0],
+            TYPE_OF_KIND.get(entity.kind, "Thing"),
+            tuple(Mention(example.text[start:end], start, end) for start, end in entity.places),
+        )
+        for number, entity in enumerate(example.entities)
+        if entity.kind in _GIVEN_KINDS
+    )
+
+
+def _is_judged(triple: Triple, example: Example) -> bool:
+    if triple.label in example.coverage.labels:
+        return not example.coverage.sparse
+    if example.about is None or triple.label not in example.coverage.about_labels:
+        return False
+    return share_a_name(triple.subject | triple.object, names_of(example.names(example.about)))
+
+
+def _found(extraction: Extraction, dated: bool) -> Iterator[Triple]:
+    names = [names_of(mention.text for mention in referent.mentions) for referent in extraction.referents]
+    for statement in extraction.statements:
+        end = statement.object
+        target = names_of([end.text]) if isinstance(end, Mention) else names[end]
+        times = [names_of([time.text]) for time in (statement.at, statement.since, statement.until) if time]
+        for time in times if dated else [Names()]:
+            yield Triple(names[statement.subject], statement.label, target, time, statement.confidence)
+
+
+def _labelled(example: Example, dated: bool) -> Iterator[Triple]:
+    for fact in example.facts:
+        label, _, value = fact.label.partition("=")
+        target = names_of([value] if value else example.names(fact.object))
+        times = [names_of([example.text[start:end]]) for (start, end), _ in fact.times or ()]
+        for time in times if dated else [Names()]:
+            yield Triple(names_of(example.names(fact.subject)), label, target, time)

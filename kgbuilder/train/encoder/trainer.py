@@ -1,0 +1,61 @@
+"""Trains one adapter, from a base model or from an earlier adapter."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from kgbuilder.extract.encoder.adapter import SETTINGS_FILE, AdapterSettings
+from kgbuilder.extract.encoder.network import Network, load_tokenizer
+from kgbuilder.extract.encoder.torch_runtime import TorchRuntime
+from kgbuilder.schema import Schema
+from kgbuilder.train.encoder.batches import Batches, Mixture
+from kgbuilder.train.encoder.examples import Example
+from kgbuilder.train.encoder.held_out import verdicts_on
+from kgbuilder.train.encoder.labels import LabelTable, labels_in
+from kgbuilder.train.encoder.loop import Schedule, fit
+
+
+def train_adapter(
+    start: str,
+    mixture: Mixture,
+    held_out: Sequence[Example],
+    out: Path,
+    *,
+    schema: Schema,
+    languages: Sequence[str],
+    schedule: Schedule,
+    log: Callable[[str], None] = print,
+) -> tuple[Network, AdapterSettings]:
+    """`start` is a base model's name or an adapter's folder. `out` is saved ten times on the way."""
+    torch.manual_seed(schedule.seed)
+    if (Path(start) / SETTINGS_FILE).exists():
+        settings = AdapterSettings.load(Path(start))
+        network = Network.load(Path(start), settings)
+    else:
+        examples = [example for examples, _ in mixture for example in examples]
+        settings = AdapterSettings(start, list(languages), labels_in(examples, schema))
+        network = Network.untrained(settings)
+    if torch.cuda.is_available():
+        torch.set_float32_matmul_precision("high")
+        network.cuda()
+    tokenizer = load_tokenizer(settings.base)
+    out.mkdir(parents=True, exist_ok=True)
+    settings.save(out)
+
+    def report(step: int, losses: Mapping[str, float]) -> None:
+        log(f"step {step}: " + ", ".join(f"{name} {loss:.2f}" for name, loss in losses.items()))
+        network.save(out)
+
+    table = LabelTable(settings.labels, schema)
+    fit(network, Batches(mixture, tokenizer, table, schedule.batch_size, schedule.seed), schedule, report)
+    verdicts = verdicts_on(held_out, settings, tokenizer, TorchRuntime(network))
+    log("held-out F1: " + ", ".join(f"{name} {each.best()[0]:.1f}" for name, each in verdicts.items()))
+    settings = replace(
+        settings,
+        properties=verdicts["properties"].calibration(),
+        relations=verdicts["relations"].calibration(),
+    )
+    settings.save(out)
+    return network, settings
