@@ -1,0 +1,78 @@
+"""What a query may do: read the graph, and nothing else.
+
+Both databases are opened for reading only, which stops writes. It does not stop `LOAD CSV`, `COPY TO`,
+extensions or procedures from reaching files and the network, so those are refused here.
+"""
+
+from collections.abc import Sequence
+
+from kgbuilder.emit.databases.syntax import Token, at, keyword, levels, split, tokenize
+from kgbuilder.errors import KgbuilderError
+
+_FIRST_WORDS = ("MATCH", "OPTIONAL", "WITH", "UNWIND", "RETURN", "CALL")
+_WRITES = {"CREATE", "INSERT", "MERGE", "SET", "REMOVE", "DELETE", "FOREACH"}
+_PROCEDURES = {
+    "db.index.fulltext.querynodes",
+    "db.labels",
+    "db.propertykeys",
+    "db.relationshiptypes",
+}
+# Any other function with a dot in its name comes from a plugin, which may do anything.
+_NAMESPACES = {"date", "datetime", "duration", "localdatetime", "localtime", "point", "time"}
+
+
+def read_only(cypher: str) -> list[Token]:
+    """The tokens of one statement that only reads the graph. Anything else is refused."""
+    statements = [statement for statement in split(tokenize(cypher), ";") if statement]
+    if len(statements) != 1:
+        raise KgbuilderError(f"bad Cypher: expected one statement, found {len(statements)}")
+    tokens = statements[0]
+    for level in levels(tokens):
+        for index in range(len(level)):
+            _check(level, index)
+    if keyword(tokens, 0) not in _FIRST_WORDS:
+        raise KgbuilderError(
+            f"bad Cypher: queries are read-only and start with MATCH, OPTIONAL MATCH, WITH, UNWIND or RETURN,"
+            f" not {tokens[0].text[:40]!r}"
+        )
+    return tokens
+
+
+def _check(tokens: Sequence[Token], index: int) -> None:
+    word, following = keyword(tokens, index), at(tokens, index + 1)
+    if tokens[index].text.upper() == "LOAD" and following.text.upper() in (
+        "CSV",
+        "FROM",
+        "WITH",
+        "EXTENSION",
+    ):
+        raise KgbuilderError("queries are read-only and see only the graph: LOAD is not allowed")
+    if word in _WRITES and _opens_clause(tokens, index):
+        raise KgbuilderError(f"queries are read-only: {word} is not allowed")
+    if following.kind == "(" and tokens[index].is_name:
+        start = index
+        while at(tokens, start - 1).text == "." and at(tokens, start - 2).is_name:
+            start -= 2
+        name = _dotted(tokens, start)
+        known = name.lower() in _PROCEDURES or name.lower().rpartition(".")[0] in _NAMESPACES
+        if "." in name and not known:
+            raise KgbuilderError(f"queries are read-only and see only the graph: {name} is not allowed")
+    if tokens[index].text.upper() == "CALL" and following.is_name and at(tokens, index - 1).text != "$":
+        is_property = not word and at(tokens, index - 1).text == "." and at(tokens, index - 2).is_name
+        name = _dotted(tokens, index + 1)
+        if not is_property and name.lower() not in _PROCEDURES:
+            raise KgbuilderError(f"queries are read-only and see only the graph: CALL {name} is not allowed")
+
+
+def _opens_clause(tokens: Sequence[Token], index: int) -> bool:
+    """False for a variable or alias that is spelt like a keyword."""
+    following = at(tokens, index + 1)
+    return keyword(tokens, index - 1) != "AS" and (following.is_name or following.kind == "(")
+
+
+def _dotted(tokens: Sequence[Token], start: int) -> str:
+    parts = [tokens[start].name]
+    while at(tokens, start + 1).text == "." and at(tokens, start + 2).is_name:
+        start += 2
+        parts.append(tokens[start].name)
+    return ".".join(parts)

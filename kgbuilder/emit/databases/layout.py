@@ -1,0 +1,60 @@
+"""How a graph stands in Neo4j: the mark on what kgbuilder wrote, the statements that write it, its indexes.
+
+The sync and both exports share these, so that a sync can take over a database that an export filled.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from kgbuilder.emit.databases.properties import ENTITY, Edge, Properties, quoted
+
+# On an edge it is true. On a node it is the graph's id and the keys of the properties that were written.
+MARK = "_kgbuilder"
+STATE = "_kgbuilder_sync"
+KEPT = "RemovedEntity"  # the label of a node that left the graph, and stays for the sake of a user's data
+CORE_KEYS = frozenset(("id", "type", "name", "aliases", "same_as"))  # every node has them: not in the mark
+
+ID_INDEX = "kgbuilder_id"
+UNIQUE_IDS = f"CREATE CONSTRAINT {ID_INDEX} IF NOT EXISTS FOR (n:{ENTITY}) REQUIRE n.id IS UNIQUE"
+MATCH_ENDS = f"MATCH (s:{ENTITY} {{id: row[0]}}) MATCH (o:{ENTITY} {{id: row[1]}})"
+
+
+def mark(graph_id: str, keys: Iterable[str]) -> str:
+    return " ".join([graph_id, *sorted(set(keys) - CORE_KEYS)])
+
+
+def marked_node(node: Properties, graph_id: str) -> Properties:
+    return {**node, MARK: mark(graph_id, node)}
+
+
+def create_nodes(label: str) -> str:
+    return f"UNWIND $rows AS row CREATE (n:{ENTITY}:{quoted(label)}) SET n = row"
+
+
+def edge_rows(edges: Iterable[Edge]) -> list[list[Any]]:
+    return [[subject, target, {**properties, MARK: True}] for subject, target, properties in edges]
+
+
+def create_edges(relation: str) -> str:
+    return f"UNWIND $rows AS row {MATCH_ENDS} CREATE (s)-[r:{quoted(relation)}]->(o) SET r = row[2]"
+
+
+def indexes(labels: Iterable[str], relations: Iterable[str]) -> dict[str, str]:
+    """The statement that makes each index, by its name."""
+    targets = {
+        "kgbuilder_name": f"(n:{ENTITY}) ON (n.name)",
+        "kgbuilder_sync": f"(n:{ENTITY}) ON (n.{STATE})",
+        **{f"kgbuilder_name_{label}": f"(n:{quoted(label)}) ON (n.name)" for label in sorted(labels)},
+    }
+    for relation in sorted(relations):
+        targets[f"kgbuilder_id_{relation}"] = f"()-[r:{quoted(relation)}]-() ON (r.id)"
+        targets[f"kgbuilder_time_{relation}"] = f"()-[r:{quoted(relation)}]-() ON (r.year_from)"
+    statements = {name: f"CREATE INDEX {quoted(name)} IF NOT EXISTS FOR {on}" for name, on in targets.items()}
+    statements["kgbuilder_names"] = (
+        f"CREATE FULLTEXT INDEX kgbuilder_names IF NOT EXISTS FOR (n:{ENTITY}) ON EACH [n.name, n.aliases]"
+    )
+    return statements
+
+
+def index_script(labels: Iterable[str], relations: Iterable[str]) -> str:
+    return "".join(f"{statement};\n" for statement in indexes(labels, relations).values())
