@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kgbuilder.read.items import DocredMode, Unreadable
-from kgbuilder.read.locate import Passages, Places, Span, best_sentence
+from kgbuilder.read.locate import Passages, Span, best_sentence
 from kgbuilder.read.punctuation import spaces_before
 from kgbuilder.read.values import words
 from kgbuilder.records import Document, Extraction, Mention, Referent, Statement
@@ -39,7 +39,8 @@ def docred_text(record: Mapping[str, Any], *, tokenized: bool = False) -> Docred
     for number, mentions in enumerate(record["vertexSet"]):
         spans = set()
         for mention in mentions:
-            sentence, (first, stop) = mention["sent_id"], mention["pos"]
+            sentence = _index(mention["sent_id"], "sent_id")
+            first, stop = (_index(position, "pos") for position in mention["pos"])
             if not (0 <= sentence < len(offsets) and 0 <= first < stop <= len(offsets[sentence])):
                 raise Unreadable(f"a mention of vertex {number} lies outside its sentence")
             spans.add(_cover(offsets[sentence][first:stop]))
@@ -57,7 +58,7 @@ def docred_text(record: Mapping[str, Any], *, tokenized: bool = False) -> Docred
 
 def referent_vertices(record: Mapping[str, Any], vertices: Sequence[Vertex]) -> list[int]:
     """The vertex behind each referent. A time or a number is one only where it is a fact's subject."""
-    subjects = {label["h"] for label in record.get("labels") or ()}
+    subjects = {_index(label["h"], "h") for label in record.get("labels") or ()}
     return [i for i, vertex in enumerate(vertices) if vertex.type not in VALUE_TYPES or i in subjects]
 
 
@@ -85,6 +86,15 @@ def docred_document(
         entities=entities if mode == "entities" else (),
         imported=imported,
     )
+
+
+def _index(value: Any, key: str) -> int:
+    if type(value) is int:
+        return value
+    written = words(value, f"a {key!r}")
+    if not written.isdecimal():
+        raise Unreadable(f"a {key!r} is {value!r}, where a whole number must stand")
+    return int(written)
 
 
 def _join(sentences: Sequence[Sequence[str]], tokenized: bool) -> tuple[str, list[list[Span]]]:
@@ -141,30 +151,32 @@ def _extraction(record: Mapping[str, Any], parsed: DocredText, names: Mapping[st
     passages = Passages(parsed.sentences)
     places = dict(enumerate(passages.places(vertex.mentions) for vertex in parsed.vertices))
 
-    def vertex(label: Mapping[str, Any], key: str) -> Places:
-        if label[key] not in places:
+    def vertex(label: Mapping[str, Any], key: str) -> int:
+        if (index := _index(label[key], key)) not in places:
             raise Unreadable(f"a label's {key!r} is {label[key]!r}, which is no index into 'vertexSet'")
-        return places[label[key]]
+        return index
 
     statements = []
     for label in record.get("labels") or ():
-        head, tail = vertex(label, "h"), vertex(label, "t")
-        times = [vertex(label, "time")] if label.get("time") is not None else []
+        subject, target = vertex(label, "h"), vertex(label, "t")
+        head, tail = places[subject], places[target]
+        times = [places[vertex(label, "time")]] if label.get("time") is not None else []
         sentence = best_sentence(tail, head, times) or 0
-        evidence = [i for i in label.get("evidence") or () if 0 <= i < len(parsed.sentences)]
+        cited = (_index(number, "evidence") for number in label.get("evidence") or ())
+        evidence = [i for i in cited if 0 <= i < len(parsed.sentences)]
         if evidence and sentence not in evidence:
             sentence = next((i for i in evidence if i in tail.in_sentence), evidence[0])
         passage = parsed.sentences[sentence]
         anchor = tail.in_sentence.get(sentence, passage[0])
-        is_value = parsed.vertices[label["t"]].type in VALUE_TYPES
+        is_value = parsed.vertices[target].type in VALUE_TYPES
         at = times[0].nearest(anchor, passage) if times else None
         if edtf := words(label.get("edtf"), "a label's 'edtf'"):
             at = Mention(edtf)
         statements.append(
             Statement(
-                referent_of[label["h"]],
+                referent_of[subject],
                 _label(words(label.get("relation") or label["r"], "a label's 'r'"), names),
-                tail.nearest(anchor, passage) if is_value else referent_of[label["t"]],
+                tail.nearest(anchor, passage) if is_value else referent_of[target],
                 at=at,
                 passage=passage,
             )

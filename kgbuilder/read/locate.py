@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
@@ -10,6 +11,8 @@ from kgbuilder.normalize.sentences import split_sentences
 from kgbuilder.records import Extraction, Mention, Referent, Statement
 
 Span = tuple[int, int]
+
+_MAX_CANDIDATES = 200  # sentences for one fact; keeps a long text of common names linear
 
 
 def locate(extraction: Extraction, text: str) -> Extraction:
@@ -93,31 +96,29 @@ def best_sentence(target: Places, subject: Places, times: Sequence[Places]) -> i
     """The first sentence that has the object, with the time and the subject too where one does."""
     if len(target.in_sentence) == 1:
         return next(iter(target.in_sentence))
-    candidates: Collection[int] | None = None
-    for part in (target, *times):
-        candidates = _narrow(candidates, part)
-    return None if candidates is None else next(iter(_narrow(candidates, subject) or ()))
-
-
-def _narrow(sentences: Collection[int] | None, part: Places) -> Collection[int] | None:
-    if sentences is None:
-        return part.in_sentence or None
-    if len(sentences) == 1:
-        return sentences
-    fewer, more = sorted((sentences, part.in_sentence), key=len)
-    return dict.fromkeys(sentence for sentence in fewer if sentence in more) or sentences
+    anchors = [part.in_sentence for part in (target, *times) if part.in_sentence]
+    if not anchors:
+        return None
+    first, *others = anchors
+    # A time is worth more than the subject, which a pronoun may stand for.
+    for wanted in (others, *([other] for other in others), []):
+        for parts in ([first, *wanted, subject.in_sentence], [first, *wanted]):
+            for sentence in islice(min(parts, key=len), _MAX_CANDIDATES):
+                if all(sentence in part for part in parts):
+                    return sentence
+    return None
 
 
 def _occurrences(wanted: Collection[str], text: str) -> dict[str, list[Mention]]:
     words = list(wanted)
     found: dict[str, list[Mention]] = {}
     automaton = AhoCorasick(words, store_patterns=False, implementation=Implementation.NoncontiguousNFA)
-    for index, start, end in automaton.find_matches_as_indexes(text, overlapping=True):
+    for index, start, end in automaton.find_matches_as_indexes(text.replace("\xa0", " "), overlapping=True):
         word = words[index]
         before, after = text[start - 1 : start], text[end : end + 1]
         if (before.isalnum() and _joined(before, word[0])) or (after.isalnum() and _joined(after, word[-1])):
             continue
-        found.setdefault(word, []).append(Mention(word, start, end))
+        found.setdefault(word, []).append(Mention(text[start:end], start, end))
     return found
 
 

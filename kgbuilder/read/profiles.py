@@ -76,6 +76,8 @@ def profile_facts(record: Mapping[str, Any], text: str = "") -> Extraction:
                 role = parts.get("relation", label)
                 if field == "social_relations" or load_schema().lookup(role, "Person", "Person"):
                     label = role
+            elif field == "birthplace" and parts.get("relation") == "born in":  # as `person` writes it
+                label = "born in"
             times = (parts.get(part, "") for part in ("at", "since", "until"))
             claims.append(Claim(name, label, parts["value"], *times))
     entities = [Referent(person, "Person", (Mention(person),)) for person in dict.fromkeys(people)]

@@ -2,7 +2,9 @@
 
 import gzip
 import io
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 from kgbuilder.read.items import MAX_TEXT_BYTES, Unreadable, too_large
@@ -12,6 +14,8 @@ MAX_EXPANSION = 300  # real text packs to about a quarter, and very regular tabl
 _EXPANSION_CHECKED_FROM = 16 << 20
 # Those of English and Chinese. Each further candidate makes the guess for a short file worse.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5 cp1252".split()  # noqa: SIM905
+# chardet weighs the first bytes, so English text would outvote the Chinese after it. Pairs keep UTF-16 whole.
+_LONG_ASCII = re.compile(rb"([\t-\r -~]{16})(?:[\t-\r -~]{2})++")
 
 
 class Counted(io.RawIOBase):
@@ -41,11 +45,27 @@ class _Unpacked(Counted):
         self._gzip = gzip.GzipFile(fileobj=stream)
         super().__init__(self._gzip)
         self._packed = packed
+        self._ahead = io.BytesIO()
 
     def _take(self, size: int) -> bytes:
-        if self.count > max(_EXPANSION_CHECKED_FROM, MAX_EXPANSION * self._packed.count):
-            raise Unreadable(f"it unpacks to over {MAX_EXPANSION} times its size: unpack it first")
-        return self._gzip.read1(size)
+        # The first read is the sample that shows the encoding. Later ones are short, to get near any damage.
+        data = self._next(size)
+        with suppress(EOFError):  # comes again with the next read
+            while not self.count and 0 < len(data) < size and (more := self._next(size - len(data))):
+                data += more
+        return data
+
+    def _next(self, size: int) -> bytes:
+        if data := self._ahead.read(size):
+            return data
+        # Suspect data is unpacked ahead, so that no time goes into parsing what will be refused.
+        chunks = [self._gzip.read1(SAMPLE_BYTES)]
+        while chunks[-1] and self._gzip.tell() > MAX_EXPANSION * self._packed.count:
+            if self._gzip.tell() > _EXPANSION_CHECKED_FROM:
+                raise Unreadable(f"it unpacks to over {MAX_EXPANSION} times its size: unpack it first")
+            chunks.append(self._gzip.read1(SAMPLE_BYTES))
+        self._ahead = io.BytesIO(b"".join(chunks))
+        return self._ahead.read(size)
 
 
 def unpacked(source: Counted) -> io.BufferedReader:
@@ -67,8 +87,8 @@ def read_whole(stream: BinaryIO, limit: int) -> bytes:
 def encoding_of(data: bytes, *, may_declare: bool = False) -> str:
     import chardet
 
-    candidates = None if may_declare else _ENCODINGS
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=candidates)["encoding"]
+    sample, candidates = (data, None) if may_declare else (_LONG_ASCII.sub(rb"\1", data), _ENCODINGS)
+    found = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=candidates)["encoding"]
     if found is None:
         raise Unreadable("it holds binary data, not text")
     return "utf-8" if found == "ascii" else found

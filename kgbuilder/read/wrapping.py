@@ -44,7 +44,7 @@ def unwrap(text: str) -> str:
 
 def unwrap_in_place(text: str) -> str:
     """As `unwrap`, but spaces stand in for the breaks, so that offsets into the given text stay true."""
-    text = text.replace("\xa0", " ").replace("\0", " ")
+    text = text.replace("\0", " ")
     if "\n" not in text:
         return text
     lines = text.split("\n")

@@ -81,6 +81,7 @@ def test_the_keys_that_the_export_adds(read, facts_of):
         ({"vertexSet": [vertex("PER", (5, 0, 1))]}, "outside its sentence"),
         ({"labels": [{"h": 0, "r": "P1", "t": -1}]}, "no index"),
         ({"labels": [{"h": 0, "t": 2}]}, "lacks the key 'r'"),
+        ({"vertexSet": [vertex("PER", (None, 0, 1))]}, "'sent_id' is None"),
         ({"sents": SENTENCES}, "list of tokens"),
     ],
 )

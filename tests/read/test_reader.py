@@ -3,6 +3,7 @@ import io
 import json
 import os
 import pickle
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -137,6 +138,13 @@ def test_a_cut_gzip_gives_the_lines_before_the_cut(read):
     packed = gzip.compress("".join(f'{{"id": {n}, "text": "Text {n * n}."}}\n' for n in range(3000)).encode())
     *documents, failure = read("a.jsonl.gz", packed[:-100])
     assert (len(documents) > 2900, "damaged" in failure.reason) == (True, True)
+
+
+def test_a_gzip_s_encoding_is_judged_by_more_than_its_first_block(read):
+    filler = "".join(f'{{"text": "{random.Random(n).randbytes(500).hex()}"}}\n' for n in range(400))
+    text = "周慎之，字伯言，湖南湘乡人，曾任知府。"
+    packed = gzip.compress(f'{filler}{{"text": "{text}"}}'.encode("gbk"))
+    assert read("a.jsonl.gz", packed)[-1].text == text
 
 
 def test_an_edited_record_supersedes_its_old_form(read, write):

@@ -57,6 +57,11 @@ def test_mentions_are_the_whole_word_occurrences():
         assert [mention.start for mention in referent.mentions] == (starts or [None])
 
 
+def test_a_name_is_found_across_a_no_break_space():
+    [mira] = document_from({"text": "Mira\xa0Talven left.", "entities": ["Mira Talven"]}).entities
+    assert (mira.name, mira.mentions) == ("Mira Talven", (Mention("Mira\xa0Talven", 0, 11),))
+
+
 def test_wrapped_text_keeps_its_offsets():
     text = "Mira Talven founded the firm of Orbix with Jon\r\nArvel in 1991.\n\nShe left."
     assert document_from({"text": text}).text == text.replace("\r\n", "  ")
