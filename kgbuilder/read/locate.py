@@ -103,7 +103,8 @@ def best_sentence(target: Places, subject: Places, times: Sequence[Places]) -> i
     # A time is worth more than the subject, which a pronoun may stand for.
     for wanted in (others, *([other] for other in others), []):
         for parts in ([first, *wanted, subject.in_sentence], [first, *wanted]):
-            for sentence in islice(min(parts, key=len), _MAX_CANDIDATES):
+            rarest = min(parts, key=len)
+            for sentence in islice(rarest, _MAX_CANDIDATES):
                 if all(sentence in part for part in parts):
                     return sentence
     return None
