@@ -16,6 +16,9 @@ _INVERSE_OF = {
     "P355": "P749",
     "P1376": "P36",
     "P710": "P1344",
+    "participated by": "participated",
+    "joined by": "joined",
+    "replaced by": "replaced",
 }
 SYMMETRIC_PROPERTIES = frozenset({"P26", "P3373", "P190"})
 

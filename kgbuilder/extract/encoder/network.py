@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
+from kgbuilder.errors import KgbuilderError
 from kgbuilder.extract.encoder.adapter import HEADS_FILE, LORA_FILE, AdapterSettings
 from kgbuilder.extract.encoder.heads import MentionHead, RelationHead, SpanHead, TimeHead
 from kgbuilder.extract.encoder.windows import plain_tokenizer
@@ -24,7 +25,7 @@ class TokenStage(nn.Module):
         self.encoder = encoder
         self.spans = spans
 
-    def forward(self, token_ids: Tensor, token_mask: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, token_ids: Tensor, token_mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
         # The heads stay in full precision: they pool with exp and log.
         with torch.autocast("cuda", dtype=torch.bfloat16, enabled=token_ids.is_cuda):
             hidden = self.encoder(input_ids=token_ids, attention_mask=token_mask).last_hidden_state
@@ -86,7 +87,10 @@ def load_tokenizer(base: str) -> Tokenizer:
 def _load_base(name: str) -> nn.Module:
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    base = AutoModel.from_pretrained(name, use_safetensors=True, dtype=torch.float32)
+    try:
+        base = AutoModel.from_pretrained(name, use_safetensors=True, dtype=torch.float32)
+    except OSError as error:
+        raise KgbuilderError(f"cannot load the base model {name}: {' '.join(str(error).split())}") from error
     if hasattr(base, "pooler"):
         base.pooler = None
     return base  # type: ignore[no-any-return]

@@ -1,11 +1,14 @@
 """Runs the network in PyTorch: the path for GPUs, and for scoring while training."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import torch
+from tokenizers import Tokenizer
 
-from kgbuilder.extract.encoder.network import Network
+from kgbuilder.extract.encoder.adapter import AdapterSettings
+from kgbuilder.extract.encoder.network import Network, load_tokenizer
 from kgbuilder.extract.encoder.stages import STAGES
 
 
@@ -27,3 +30,11 @@ class TorchRuntime:
             name: value.cpu().numpy() if name.endswith("_logits") else value
             for name, value in run_stage(self._network, stage, values).items()
         }
+
+
+def load_on_gpu(folder: Path, settings: AdapterSettings) -> tuple[Tokenizer, TorchRuntime]:
+    network = Network.load(folder, settings).merged().cuda()
+    for module in network.tokens.encoder.modules():
+        if isinstance(module, torch.nn.Linear):
+            module.bfloat16()  # or autocast would convert the weights again for every batch
+    return load_tokenizer(settings.base), TorchRuntime(network)

@@ -79,7 +79,10 @@ def verdicts_on(
             )
             found, labelled = (
                 counted_once((t for t in triples if t.label in labels and _is_judged(t, example)), symmetric)
-                for triples in (_found(extraction, name == "times"), _labelled(example, name == "times"))
+                for triples in (
+                    _found(extraction, name == "times"),
+                    labelled_triples(example, name == "times"),
+                )
             )
             verdict.labelled += len(labelled)
             verdict.found += [
@@ -118,8 +121,8 @@ def _found(extraction: Extraction, dated: bool) -> Iterator[Triple]:
             yield Triple(names[statement.subject], statement.label, target, time, statement.confidence)
 
 
-def _labelled(example: Example, dated: bool) -> Iterator[Triple]:
-    for fact in example.facts:
+def labelled_triples(example: Example, dated: bool = False) -> Iterator[Triple]:
+    for fact in (fact for fact in example.facts if fact.chance == 1.0):
         label, _, value = fact.label.partition("=")
         target = names_of([value] if value else example.names(fact.object))
         times = [names_of([example.text[start:end]]) for (start, end), _ in fact.times or ()]

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import torch
 
+from kgbuilder.evaluate.seen import save_seen
 from kgbuilder.extract.encoder.adapter import SETTINGS_FILE, AdapterSettings
 from kgbuilder.extract.encoder.network import Network, load_tokenizer
 from kgbuilder.extract.encoder.torch_runtime import TorchRuntime
 from kgbuilder.schema import Schema
 from kgbuilder.train.encoder.batches import Batches, Mixture
 from kgbuilder.train.encoder.examples import Example
-from kgbuilder.train.encoder.held_out import verdicts_on
+from kgbuilder.train.encoder.held_out import labelled_triples, verdicts_on
 from kgbuilder.train.encoder.labels import LabelTable, labels_in
 from kgbuilder.train.encoder.loop import Schedule, fit
 
@@ -30,11 +31,11 @@ def train_adapter(
 ) -> tuple[Network, AdapterSettings]:
     """`start` is a base model's name or an adapter's folder. `out` is saved ten times on the way."""
     torch.manual_seed(schedule.seed)
+    examples = [example for examples, _ in mixture for example in examples]
     if (Path(start) / SETTINGS_FILE).exists():
         settings = AdapterSettings.load(Path(start))
         network = Network.load(Path(start), settings)
     else:
-        examples = [example for examples, _ in mixture for example in examples]
         settings = AdapterSettings(start, list(languages), labels_in(examples, schema))
         network = Network.untrained(settings)
     if torch.cuda.is_available():
@@ -43,6 +44,7 @@ def train_adapter(
     tokenizer = load_tokenizer(settings.base)
     out.mkdir(parents=True, exist_ok=True)
     settings.save(out)
+    save_seen(out, (triple for example in examples for triple in labelled_triples(example)), schema)
 
     def report(step: int, losses: Mapping[str, float]) -> None:
         log(f"step {step}: " + ", ".join(f"{name} {loss:.2f}" for name, loss in losses.items()))
