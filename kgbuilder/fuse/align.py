@@ -1,6 +1,6 @@
 """Which forms are one entity.
 
-Only forms that share a key, an alias or a pin are ever compared, and the result does not depend on their
+Only forms that share a key or a link are ever compared, and the result does not depend on their
 order. So any set of forms that is closed under those links can be aligned by itself.
 """
 
@@ -10,9 +10,9 @@ from functools import reduce
 
 from msgspec import Struct
 
-from kgbuilder.fuse.forms import Form
+from kgbuilder.fuse.forms import IF_STATED, SPELLED, Form
 from kgbuilder.fuse.ids import entity_id
-from kgbuilder.fuse.traits import Traits, agree, combine, homes_agree
+from kgbuilder.fuse.traits import NO_MIDDLE_NAME, Traits, agree, combine, homes_agree
 
 MAX_CANDIDATES = 8  # a name that fits more entities than this is left alone
 MAX_NAMESAKES = 200  # among more kinds of namesake than this, only those that are just alike are joined
@@ -32,10 +32,11 @@ class Alignment(Struct, frozen=True, array_like=True, gc=False):
 class _Group:
     """Forms that are known to be one entity."""
 
-    __slots__ = ("cluster", "forms", "merged_into", "traits")
+    __slots__ = ("cluster", "form", "forms", "merged_into", "traits")
     cluster: Cluster
 
     def __init__(self, number: int, form: Form) -> None:
+        self.form = form  # the one that it began with
         self.forms = {number: form}
         self.traits = form.traits
         self.merged_into: _Group | None = None
@@ -56,6 +57,8 @@ def align(forms: Mapping[int, Form]) -> dict[int, Alignment]:
     named: _Index = defaultdict(list)
     claiming: _Index = defaultdict(list)
     pinned: _Index = defaultdict(list)
+    bonded: _Index = defaultdict(list)
+    shortened: _Index = defaultdict(list)
     for number, form in sorted(forms.items()):
         group = _Group(number, form)
         named[form.key].append(group)
@@ -63,13 +66,22 @@ def align(forms: Mapping[int, Form]) -> dict[int, Alignment]:
             claiming[alias].append(group)
         for pin in form.pins:
             pinned[pin].append(group)
+        for bond in form.bonds:
+            bonded[bond].append(group)
+        for name in form.short_names:
+            shortened[name].append(group)
     for pin in sorted(pinned):
         _merge(_roots(pinned[pin]))
     shared = sorted(key for key, groups in named.items() if len(groups) > 1)
     for key in shared:
-        _join_namesakes(key, named[key])
+        _join_namesakes(named[key])
+    for bond in sorted(bonded):
+        groups = _roots(bonded[bond])
+        if len(groups) > 1 and (not bond.startswith(IF_STATED) or any(map(_has_acronym, groups))):
+            _join_unambiguous(groups)
+    _join_by_short_names(shortened)
     aliases = sorted(claiming.keys() & named.keys())
-    while sum(_join_by_alias(named[key], claiming[key]) for key in aliases):
+    while sum(_join_by_alias(key, named[key], claiming[key]) for key in aliases):
         pass
     groups = _roots(group for groups in named.values() for group in groups)
     _give_ids(groups)
@@ -77,7 +89,7 @@ def align(forms: Mapping[int, Form]) -> dict[int, Alignment]:
     result = {}
     for group in groups:
         fixed = group.traits.identifiers or group.traits.apart or any(f.merges for f in group.forms.values())
-        short = not fixed and all(form.seeks for form in group.forms.values())
+        short = not fixed and _is_short(group)
         alignment = Alignment(group.cluster, () if fixed else rivals.get(group, ()), short)
         result.update(dict.fromkeys(group.forms, alignment))
     return result
@@ -96,21 +108,22 @@ def _merge(groups: list[_Group]) -> None:
             group.merged_into = largest
 
 
-def _join_namesakes(key: str, members: list[_Group]) -> None:
+def _join_namesakes(members: list[_Group]) -> None:
     """The best evidence goes first, so that a vague namesake cannot keep two good matches apart."""
 
     def join_within(kind: Callable[[Traits], Hashable]) -> None:
         kinds: dict[Hashable, list[_Group]] = defaultdict(list)
-        for group in _roots(members):
-            kinds[kind(group.traits)].append(group)
-        for value, groups in kinds.items():
-            if value and len(groups) > 1:
+        for member in members:
+            if value := kind(member.form.traits):
+                kinds[value].append(member)
+        for alike in kinds.values():
+            if len(groups := _roots(alike)) > 1:
                 _join_unambiguous(groups)
 
     join_within(lambda traits: traits)
     join_within(lambda traits: traits.born or traits.held)
     join_within(lambda traits: bool(traits.born or traits.held))
-    join_within(lambda traits: (traits.type, traits.details))
+    join_within(lambda traits: (traits.type, *(d for _, d in traits.details if d != NO_MIDDLE_NAME)))
     join_within(lambda traits: True)
 
 
@@ -127,6 +140,25 @@ def _join_unambiguous(groups: list[_Group]) -> None:
         _merge(same)
 
 
+def _join_by_short_names(shortened: _Index) -> None:
+    """A name of one word that comes with an acronym joins the one full name that comes with it too."""
+    wanted: dict[_Group, list[_Group]] = defaultdict(list)
+    for name in sorted(name for name, groups in shortened.items() if len(groups) > 1):
+        groups = _roots(shortened[name])
+        words = [group for group in groups if _is_short(group)]
+        full = [group for group in groups if not _is_short(group)] if words else []
+        spelled = [group for group in full if any(SPELLED + name in f.offers for f in group.forms.values())]
+        for word in words:
+            wanted[word] += [group for group in spelled or full if agree(word.traits, group.traits)]
+    for word, groups in wanted.items():
+        if len(set(groups)) == 1 and agree(word.traits, groups[0].root.traits):
+            _merge([word, groups[0].root])
+
+
+def _is_short(group: _Group) -> bool:
+    return all(form.seeks for form in group.forms.values())
+
+
 def _alias_matches(named: list[_Group], claiming: list[_Group]) -> list[tuple[_Group, _Group]]:
     owners, claimers = _roots(named), _roots(claiming)
     if len(owners) * len(claimers) > MAX_NAMESAKES**2:
@@ -140,7 +172,7 @@ def _alias_matches(named: list[_Group], claiming: list[_Group]) -> list[tuple[_G
     ]
 
 
-def _join_by_alias(named: list[_Group], claiming: list[_Group]) -> int:
+def _join_by_alias(key: str, named: list[_Group], claiming: list[_Group]) -> int:
     """An alias joins its bearer to the entity of that name, unless a second bearer or namesake fits too."""
     matches = _alias_matches(named, claiming)
     times_matched: dict[_Group, int] = defaultdict(int)
@@ -151,12 +183,22 @@ def _join_by_alias(named: list[_Group], claiming: list[_Group]) -> int:
     for owner, claimer in matches:
         if owner.root is claimer.root or not agree(owner.root.traits, claimer.root.traits):
             continue
-        if times_matched[owner] == times_matched[claimer] == 1 or (
-            times_matched[claimer] == 1 and _claims(owner, claimer)
+        if times_matched[claimer] == 1 and (
+            times_matched[owner] == 1 or _claims(owner, claimer) or _is_shorthand(claimer, key)
         ):
             _merge([owner.root, claimer.root])
             joined += 1
     return joined
+
+
+def _has_acronym(group: _Group) -> bool:
+    return any(form.short_names for form in group.forms.values())
+
+
+def _is_shorthand(group: _Group, key: str) -> bool:
+    """Whether its names are single words, and this is the one fuller name that any source gives it."""
+    fuller = {alias for form in group.forms.values() for alias in form.aliases if " " in alias}
+    return fuller == {key} and _is_short(group)
 
 
 def _claims(group: _Group, other: _Group) -> bool:

@@ -4,7 +4,7 @@ They name documents and names, never ids, and act before alignment, so they outl
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal
 
 import msgspec
@@ -28,6 +28,7 @@ class Selector(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 class Correction(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     action: Literal["merge", "split", "reject", "amend", "link"]
     entities: tuple[Selector, ...]  # with a `relation`, the fact's subject
+    into: tuple[Selector, ...] = ()  # the other side of a merge
     relation: str | None = None
     objects: tuple[str, ...] = ()  # names or values; none for any
     times: tuple[str, ...] = ()  # EDTF, and "" for undated; none for any
@@ -43,19 +44,25 @@ class Correction(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
         content = msgspec.json.encode(msgspec.structs.replace(self, note=""))
         return digest(content.decode(), size=5)
 
+    @property
+    def selectors(self) -> tuple[Selector, ...]:
+        return self.entities + self.into
+
     def describe(self) -> str:
-        names = dict.fromkeys(
-            selector.name + (f" (in {_some(selector.documents)})" if selector.documents else "")
-            for selector in self.entities
-        )
-        words = [self.action, (" + " if self.action == "merge" else " / ").join(names)]
+        words = [self.action, " + ".join(_named(side) for side in (self.entities, self.into) if side)]
         words += [self.relation or "", " / ".join(self.objects), " / ".join(self.times)]
         changes = (self.new_value, self.new_time, self.new_name, self.new_type, self.same_as)
         words += [f"→ {change or 'no time'}" for change in changes if change is not None]
         return " ".join(filter(None, words))
 
-    def applies(self, selectors_found: int) -> bool:
-        return selectors_found >= (min(2, len(self.entities)) if self.action == "merge" else 1)
+    def applies(self, matched: Collection[int]) -> bool:
+        """`matched` numbers the selectors that found something. A merge needs both its sides."""
+        return len({number < len(self.entities) for number in matched}) == (2 if self.into else 1)
+
+
+def _named(selectors: Sequence[Selector]) -> str:
+    names = (s.name + (f" (in {_some(s.documents)})" if s.documents else "") for s in selectors)
+    return " / ".join(dict.fromkeys(names))
 
 
 def _some(documents: Sequence[str]) -> str:
@@ -69,7 +76,7 @@ class Corrector:
         self._corrections = [(correction.id, correction) for correction in corrections]
         self._by_key: dict[str, set[int]] = defaultdict(set)
         for position, correction in enumerate(corrections):
-            for selector in correction.entities:
+            for selector in correction.selectors:
                 for key in _keys(selector.name):
                     self._by_key[key].add(position)
 
@@ -81,7 +88,7 @@ class Corrector:
         applied = []
         for position in sorted({position for key in keys for position in self._by_key.get(key, ())}):
             name, correction = self._corrections[position]
-            for number, selector in enumerate(correction.entities):
+            for number, selector in enumerate(correction.selectors):
                 if selector.documents and draft.document not in selector.documents:
                     continue
                 parties = [p for p in draft.parties if _selects(selector, p, loose=bool(correction.relation))]

@@ -3,27 +3,36 @@
 Referents that look alike share one Form, so a name in every document is aligned once.
 """
 
+import re
 from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kgbuilder.fuse.generic import is_generic_body
+from kgbuilder.fuse.generic import is_generic_body, national_body
 from kgbuilder.fuse.traits import Traits
 from kgbuilder.normalize.names import (
     Name,
+    common_spelling,
     find_country,
+    fold,
     is_acronym,
     is_han,
     markers,
     parse_name,
+    telling_words,
     without_umlauts,
 )
 
 # A short name is offered under one of these marks, the most telling first.
+SPELLED = "!"  # a source calls the thing so, and these are its initials
 STATED = "="  # a source calls the thing so
 DERIVED = "^"  # its initials
 PARTIAL = "~"  # a part of its name, which proves nothing without a shared neighbour
+
+IF_STATED = "ACRONYM"  # leads a bond that holds only if a source gives one of its forms an acronym
+
+_SEA = re.compile(r"(\w+(?:an|ic)) (?:sea|ocean)")
 
 
 class Form(Struct, frozen=True, array_like=True, gc=False):
@@ -34,6 +43,7 @@ class Form(Struct, frozen=True, array_like=True, gc=False):
     seeks: tuple[str, ...] = ()  # for a name that may be short for another: the offers that would fit
     merges: tuple[str, ...] = ()  # the corrections that merge it with others
     surname_only: bool = False
+    bonds: tuple[str, ...] = ()  # forms that share one are joined as namesakes are
 
     @property
     def pins(self) -> list[str]:
@@ -42,6 +52,27 @@ class Form(Struct, frozen=True, array_like=True, gc=False):
         pins = [] if self.traits.apart else identifiers
         return pins + [f"MERGE {merge}" for merge in self.merges]
 
+    @property
+    def short_names(self) -> list[str]:
+        """Those that a source gives it."""
+        return [offer[1:] for offer in self.offers if offer[0] in (SPELLED, STATED)]
+
+    @property
+    def links(self) -> list[str]:
+        """The keys, other than its own, under which it is filed for alignment to find."""
+        side = "WORD" if self.seeks else "FULL"
+        return [*self.aliases, *self.pins, *self.bonds, *(f"{side} {name}" for name in self.short_names)]
+
+    @property
+    def linked_from(self) -> list[str]:
+        """The `links` of the forms that it is compared with.
+
+        Forms that only share an alias or a short name are not, so that no such name makes a large block.
+        """
+        sides = ("WORD", "FULL") if self.seeks else ("WORD",)
+        short_names = [f"{side} {name}" for side in sides for name in self.short_names]
+        return [self.key, *self.pins, *self.bonds, *short_names]
+
 
 @lru_cache(maxsize=1 << 16)
 def form_of(text: str, traits: Traits, stated: tuple[str, ...] = (), seen: tuple[str, ...] = ()) -> Form:
@@ -49,6 +80,8 @@ def form_of(text: str, traits: Traits, stated: tuple[str, ...] = (), seen: tuple
 
     A model's grouping counts only where the words bear it out, or one slip would join two entities for good.
     """
+    if (stated or seen) and (full := _fullest_name(text, stated + seen, traits.type)) != text:
+        text, stated = full, (*stated, text)
     name = parse_name(text, traits.type)
     person = traits.type == "Person"
     if name.detail:
@@ -56,7 +89,7 @@ def form_of(text: str, traits: Traits, stated: tuple[str, ...] = (), seen: tuple
     country = traits.type == "Place" and find_country(name.key) is not None
     seeks = () if country else _seeks(text, name, person)
     aliases: set[str] = set()
-    offers = set() if seeks or country else _own_offers(name, traits.type)
+    offers = set() if country else _own_offers(name, traits.type)
     for other in (*stated, *seen):
         alias = parse_name(other, traits.type)
         if alias.key == name.key or _differ_by_marker(name.key, alias.key):
@@ -64,20 +97,36 @@ def form_of(text: str, traits: Traits, stated: tuple[str, ...] = (), seen: tuple
         if traits.type == "Place" and find_country(alias.key) and (country or _is_part(alias.key, name.key)):
             continue
         if mark := _short_mark(other, alias, name, traits.type, is_stated=other in stated):
+            if seeks and not person and mark != PARTIAL:
+                aliases.add(alias.key)  # a name of one word makes no offers, as it may be seeking itself
             offers.add(mark + alias.key)
         elif other in stated:
             aliases.add(alias.key)
             if person and is_han(name.key + alias.key) and len(alias.key) <= 2:
                 aliases.add(name.surname + alias.key.removeprefix(name.surname))
-    aliases.add(parse_name(without_umlauts(text), traits.type).key)
-    if person and name.detail:
-        aliases.add(parse_name(text, "Thing").key)  # where another document was not sure of the type
-    if traits.type == "Place" and not country and name.key.endswith("ian"):
-        seeks = (DERIVED + name.key[:-1], *seeks)
-    elif traits.type == "Place" and name.key.endswith("ia"):
-        offers.add(DERIVED + name.key)  # Bavaria, for "Bavarian"
+    if not country:
+        aliases |= _other_spellings(text, name, traits.type)
     aliases.discard(name.key)
-    return Form(name.key, traits, tuple(sorted(aliases)), tuple(sorted(offers)), seeks, (), name.surname_only)
+    bonds = _bonds(name, stated, traits.state) if traits.type == "Organization" else ()
+    if person and (spelling := common_spelling(name.key)) != name.key:
+        bonds = (f"SPELLING {spelling}",)
+    links = tuple(sorted(aliases)), tuple(sorted(offers)), seeks
+    return Form(name.key, traits, *links, (), name.surname_only, bonds)
+
+
+def _fullest_name(text: str, others: tuple[str, ...], entity_type: str) -> str:
+    """Where a document leads with "Talven" or an acronym, and also gives the name in full, the full name."""
+    name = parse_name(text, entity_type)
+    if not is_short(text, entity_type) or (entity_type == "Place" and find_country(name.key)):
+        return text
+    fuller = []
+    for other in others:
+        full = parse_name(other, entity_type)
+        if len(full.key) > len(name.key) and not _differ_by_marker(name.key, full.key):
+            part = _is_part(name.key, full.key) if entity_type == "Person" else " " in full.key
+            if part or name.key == full.initials:
+                fuller.append((name.key == full.initials, len(full.key), other))
+    return max(fuller)[-1] if fuller else text
 
 
 def is_short(text: str, entity_type: str) -> bool:
@@ -96,10 +145,45 @@ def _seeks(text: str, name: Name, person: bool) -> tuple[str, ...]:
         return ()
     # Two letters are the initials of too many things.
     derived = is_acronym(text.replace(". ", ".")) and len(name.key) > 2
-    return tuple(mark + name.key for mark in (STATED, DERIVED, PARTIAL) if derived or mark != DERIVED)
+    return tuple(
+        mark + name.key for mark in (SPELLED, STATED, DERIVED, PARTIAL) if derived or mark != DERIVED
+    )
+
+
+def _bonds(name: Name, stated: tuple[str, ...], state: str) -> tuple[str, ...]:
+    """What an organisation's other spellings have in common with this one."""
+    words = telling_words(name.key)
+    bonds = set()
+    if len(words) > 2:  # "Institutes of Health" for "Institute for Health"
+        bonds.add("WORDS " + " ".join([word.rstrip("es") if len(word) > 4 else word for word in words]))
+    acronyms = {fold(text) for text in stated if is_acronym(text)}
+    if len(words) > 2:
+        acronyms.add(name.initials)
+    if acronyms and len(words) > 1:  # the Corvale Democrats (CDU) and the Corvale Democratic Union
+        beginning = " ".join([words[0][:5], words[1][:5], *sorted(markers(name.key))])
+        bonds |= {f"{IF_STATED} {acronym} {beginning}" for acronym in acronyms}
+    body = (state, words) if state else national_body(words)
+    if body:  # the French Senate, and a Senate that is in France
+        bonds.add(f"BODY {body[0]}: {' '.join(body[1]).removeprefix('federal ')}")
+    return tuple(sorted(bonds))
+
+
+def _other_spellings(text: str, name: Name, entity_type: str) -> set[str]:
+    spellings = {parse_name(without_umlauts(text), entity_type).key}
+    if entity_type == "Person":
+        spellings.add(common_spelling(name.key))
+        if name.detail:
+            spellings.add(parse_name(text, "Thing").key)  # where another document was not sure of the type
+    elif entity_type == "Organization" and name.key.endswith("s") and len(name.key) > 4:
+        spellings.add(name.key[:-1])  # a group goes by the plural or the singular
+    elif entity_type == "Place" and name.key.endswith("ia"):
+        spellings.add(name.key + "n")  # Bavarian
+    return spellings
 
 
 def _own_offers(name: Name, entity_type: str) -> set[str]:
+    if entity_type == "Place" and (sea := _SEA.fullmatch(name.key)):
+        return {STATED + sea[1]}
     if entity_type == "Person":
         return {DERIVED + name.initials, PARTIAL + name.surname} if name.initials else set()
     if entity_type != "Organization" or not name.initials.isascii() or not name.initials.isalpha():
@@ -110,16 +194,19 @@ def _own_offers(name: Name, entity_type: str) -> set[str]:
 def _short_mark(text: str, alias: Name, name: Name, entity_type: str, is_stated: bool) -> str | None:
     part = _is_part(alias.key, name.key)
     if entity_type == "Person":
-        if alias.surname_only or (part and (" " not in alias.key)):
+        if alias.surname_only or (part and " " not in alias.key):
             return PARTIAL
         return DERIVED if alias.initials == alias.key else None
     if " " in alias.key:
         return None
     if is_acronym(text):
+        if alias.key == name.initials:
+            return SPELLED
         return STATED if is_stated or _spells(alias.key, name.key) else PARTIAL
     if part:
         # Kansas is no name for Kansas City, nor "the Commission" for any one commission.
-        return PARTIAL if entity_type == "Place" or is_generic_body(alias.key) else STATED
+        doubtful = is_generic_body(alias.key) or (entity_type == "Place" and not is_stated)
+        return PARTIAL if doubtful else STATED
     return None
 
 

@@ -2,36 +2,40 @@
 
 import re
 
-from kgbuilder.normalize.names import fold, is_han, markers, word_set
+from kgbuilder.normalize.names import find_country, fold, is_han, markers, word_set
 
 _MODIFIERS = word_set(
     """
-    of the and for in at to national federal central state general supreme high royal public foreign interior
-    home affairs defense defence finance justice health education culture labour labor trade industry economy
-    economic agriculture transport environment energy war army navy air force police security science sciences
-    arts history natural research city county district provincial regional municipal constitutional
+    of the and for in at to national federal central state general supreme high royal public foreign
+    interior home affairs defense defence finance justice health education culture labour labor trade
+    industry economy economic agriculture transport environment energy war army navy air force police
+    security science sciences arts history natural research city county district provincial regional
+    municipal constitutional
     """
 )
 _TITLES = _MODIFIERS | word_set(
     """
     acting adviser advisor admiral ambassador archbishop assistant associate attorney bishop board brigadier
     captain cardinal ceo cfo chair chairman chairperson chairwoman chancellor chief coach colonel commander
-    commanding commissioner consul corporal councillor cto dean deputy director editor emeritus emperor empress
-    engineer executive fellow field financial governor head honorary inspector judge junior king leader lecturer
-    lieutenant major manager managing marshal mayor member minister officer operating opposition parliament
-    partner premier president prime prince princess principal professor queen rear rector representative
-    secretary senator senior sergeant speaker staff technology treasurer under vice visiting mathematics physics
-    chemistry law medicine philosophy economics
+    commanding commissioner consul corporal councillor cto dean deputy director editor emeritus emperor
+    empress engineer executive fellow field financial governor head honorary inspector judge junior king
+    leader lecturer lieutenant major manager managing marshal mayor member minister officer operating
+    opposition parliament partner premier president prime prince princess principal professor queen rear
+    rector representative secretary senator senior sergeant speaker staff technology treasurer under vice
+    visiting mathematics physics chemistry law medicine philosophy economics
     """
 )
 _BODIES = _MODIFIERS | word_set(
     """
-    academy agency archives assembly association bank board bureau cabinet chamber christian college commission
-    committee communist company congress conservative conservatives council court democratic democrats department
-    forces gallery government green greens guard house institute liberal liberals library ministry museum office
-    parliament party peoples representatives republican republicans school senate service social socialist
-    socialists society union university workers
+    academy agency archives assembly association bank board bureau cabinet chamber christian college
+    commission committee communist company congress conservative conservatives council court democratic
+    democrats department forces gallery government green greens guard house institute liberal liberals
+    library ministry museum office parliament party peoples representatives republican republicans school
+    senate service social socialist socialists society union university workers
     """
+)
+_ORGANS = _BODIES - word_set(
+    "academy bank college company gallery institute library museum school society university"
 )
 _HAN_TITLE = re.compile(
     "(?:副|代理?|常务|名誉|荣誉|执行|首席|高级|候补|兼职|客座|第.|总|大|左|右|中央|政治|党委|支部|董事|参谋|秘书|委员"
@@ -54,3 +58,16 @@ def is_bare_title(name: str) -> bool:
 def is_generic_body(key: str) -> bool:
     """Whether every country may have an organisation of this name."""
     return all(word in _BODIES for word in key.split())
+
+
+def national_body(words: list[str]) -> tuple[str, list[str]] | None:
+    """The state and the generic words of a name such as "French Senate" or "Senate of France"."""
+    if not words or (words[0] not in _BODIES and words[-1] not in _BODIES):
+        return None
+    for cut in range(1, len(words)):
+        for place, body in ((words[:cut], words[cut:]), (words[cut:], words[:cut])):
+            country = find_country(" ".join(place))
+            # Only organs of state and parties: the American University is no "University of America".
+            if country and country.state == country.key and _ORGANS.issuperset(body):
+                return country.key, body
+    return None

@@ -9,7 +9,9 @@ from kgbuilder.fuse.forms import PARTIAL, Form
 from kgbuilder.fuse.ids import digest
 from kgbuilder.fuse.traits import Bounds, agree, lifetime
 
-LOOSE = "?"  # leads a clue that a whole family may share, such as a birthplace or a parent
+# Marks that lead the weaker clues.
+LOOSE = "?"  # a whole family may share it, such as a birthplace or a parent
+NATIONAL = "@"  # a nationality, which only bears out a name that one person alone has
 
 
 class Target(Struct, frozen=True, array_like=True, gc=False):
@@ -52,7 +54,10 @@ def decide(form: Form, alignment: Alignment, offering: Callable[[str], Sequence[
 
 
 def telling_clues(verdict: Verdict, clues: Iterable[str]) -> list[str]:
-    return [clue for clue in clues if not (verdict.needs_neighbour and clue.startswith(LOOSE))]
+    too_weak: tuple[str, ...] = (LOOSE,) if verdict.needs_neighbour else ()
+    if verdict.per_document or len(verdict.candidates) > 1:
+        too_weak += (NATIONAL,)
+    return [clue for clue in clues if not clue.startswith(too_weak)]
 
 
 def place(

@@ -1,14 +1,15 @@
 """What one document's claims say about who a referent is."""
 
 import re
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from kgbuilder.fuse.drafts import DraftClaim, DraftParty
 from kgbuilder.fuse.forms import Form, form_of
 from kgbuilder.fuse.generic import is_generic_body
-from kgbuilder.fuse.placement import LOOSE
-from kgbuilder.fuse.traits import Bounds, Traits, identifier
+from kgbuilder.fuse.placement import LOOSE, NATIONAL
+from kgbuilder.fuse.traits import NO_MIDDLE_NAME, Bounds, Traits, identifier
 from kgbuilder.normalize.names import find_country, fold, is_han, parse_name, word_set
 from kgbuilder.normalize.times import Time
 
@@ -23,11 +24,10 @@ _DONE_ALIVE = word_set(
 )
 _EVENT_DATES = word_set("EVENT_DATE START_DATE END_DATE PARTICIPATED_IN LOCATED_IN")
 _LONG_EVENT = re.compile(r"\b(?:wars?|movement|era|age|period|dynasty)\b|(?:战争|运动|时代|时期)$")
-_NO_MIDDLE_NAME = ("-",)
 
 
 def portray(
-    party: DraftParty, claims: list[DraftClaim], no_middle_name: bool
+    party: DraftParty, claims: list[DraftClaim], others: list[DraftParty], no_middle_name: bool
 ) -> tuple[Form, Bounds | None, list[str]]:
     """The party's form, the years in which it was active, and its neighbours as clues."""
     claims = [claim for claim in claims if claim.confidence >= SURE]
@@ -35,6 +35,7 @@ def portray(
     born = died = held = active = None
     homes: tuple[str, ...] = ()
     state = ""
+    clues = _clues(party, claims) if party.type in ("Person", "Organization") else []
     if party.type == "Person":
         own = [claim for claim in claims if claim.subject is party]
         if dated := [claim for claim in own if claim.time]:
@@ -48,8 +49,12 @@ def portray(
     elif party.type == "Event" and not _LONG_EVENT.search(name.key):
         held = year_span([claim.time for claim in claims if claim.relation.name in _EVENT_DATES])
     elif party.type == "Organization" and is_generic_body(name.key):
-        state = _state(party, claims)
-    details = ((name.initials, _NO_MIDDLE_NAME),) if no_middle_name else ()
+        own_places = [c.object for c in claims if c.subject is party and c.relation.name == "LOCATED_IN"]
+        states = _states(own_places)
+        state = states[0] if len(states) == 1 else ""
+        # "The Senate" of a document that names one country is likely that country's.
+        clues += [LOOSE + key for key in ([state] if state else _states(others))]
+    details = ((name.initials, NO_MIDDLE_NAME),) if no_middle_name else ()
     identifiers = tuple(sorted(set(map(identifier, party.same_as)))) if party.same_as else ()
     traits = Traits(
         party.type, party.possible_types, details, born, died, held, state, homes, identifiers, party.apart
@@ -58,7 +63,7 @@ def portray(
     form = form_of(party.name, traits, tuple(sorted(set(party.stated))), tuple(sorted(seen)))
     if party.merges:
         form = replace(form, merges=party.merges)
-    return form, active, _clues(party, claims) if party.type in ("Person", "Organization") else []
+    return form, active, clues
 
 
 def year_span(times: list[Time | None]) -> Bounds | None:
@@ -75,11 +80,9 @@ def _best_years(claims: list[DraftClaim], relations: tuple[str, ...]) -> Bounds 
     return None
 
 
-def _state(party: DraftParty, claims: list[DraftClaim]) -> str:
-    places = [c.object for c in claims if c.subject is party and c.relation.name == "LOCATED_IN"]
-    countries = [find_country(parse_name(place.name, place.type).key) for place in places if place]
-    states = {country.state for country in countries if country and country.state}
-    return states.pop() if len(states) == 1 else ""
+def _states(parties: Iterable[DraftParty | None]) -> list[str]:
+    countries = [find_country(parse_name(p.name, p.type).key) for p in parties if p and p.type == "Place"]
+    return sorted({country.state for country in countries if country and country.state})
 
 
 def _clues(party: DraftParty, claims: list[DraftClaim]) -> list[str]:
@@ -93,4 +96,6 @@ def _clues(party: DraftParty, claims: list[DraftClaim]) -> list[str]:
             clues.add(LOOSE + key if claim.relation.name in _KIN else key)
         elif find_country(key) is None:
             clues.add(LOOSE + key)
+        elif claim.relation.name == "CITIZEN_OF":
+            clues.add(NATIONAL + key)
     return sorted(clues)

@@ -33,7 +33,7 @@ class Party(Struct, array_like=True, gc=False):
     names: list[tuple[str, int]]  # each with its rank
     mentions: list[tuple[str, int | None, int | None]]
     active: Bounds | None = None
-    clues: list[str] = []  # noqa: RUF012  (msgspec copies it)
+    clues: list[str] = []
 
 
 class Claim(Struct, array_like=True, gc=False):
@@ -88,7 +88,9 @@ class Reader:
             if party in holders:
                 read.holder = numbers[holders[party]]
             else:
-                form, read.active, read.clues = portray(party, involving[party], party in elders)
+                form, read.active, read.clues = portray(
+                    party, involving[party], draft.parties, party in elders
+                )
                 read.form = number(json.encode(form))
                 forms[read.form] = form
             parties.append(read)
@@ -146,7 +148,7 @@ def _is_personal(claim: DraftClaim, party: DraftParty) -> bool:
 
 
 def _named_without_middles(draft: Draft, involving: dict[DraftParty, list[DraftClaim]]) -> set[DraftParty]:
-    """Those who plainly have no middle name: John Adams, in a document that tells him from John Quincy Adams."""
+    """Those who plainly have no middle name: John Adams, where he is John Quincy Adams's father."""
     people = [(party, parse_name(party.name, "Person")) for party in draft.parties if party.type == "Person"]
     return {
         party

@@ -11,6 +11,7 @@ BIRTHS_APART = 10
 DEATHS_APART = 30  # a death date is more often disputed than a namesake is met
 EVENTS_APART = 10
 LONGEST_LIFE = 120
+NO_MIDDLE_NAME = ("-",)  # as a detail, it agrees with no middle name
 
 # Years, as the latest "not before" and the earliest "not after" that any source gave. The first passes the
 # second by as much as the sources disagree.

@@ -51,9 +51,15 @@ _SHORT_FORMS = {
 _LINKING_WORDS = word_set("of the and for in on at de du der des für fur la")
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _DIRECTIONS = re.compile(r"(?:north|south)?(?:east|west)?(?:ern)?|upper|lower|[东南西北]")
+_TRANSLITERATIONS = [
+    (re.compile(r"(?:iy|ij|ii|y)$"), "i"),
+    (re.compile(r"c(?=[aout])"), "k"),
+    (re.compile(r"x"), "ks"),
+]
 _MARKER_WORDS = re.compile(rf"\d+|[a-z]+|[{_HAN}]")
 _COMPOUND_SURNAMES = word_set(
-    "欧阳 司马 诸葛 上官 司徒 皇甫 尉迟 公孙 长孙 慕容 宇文 夏侯 东方 令狐 端木 独孤 南宫 司空 耶律 完颜 钟离 呼延"
+    "欧阳 司马 诸葛 上官 司徒 皇甫 尉迟 公孙 长孙 慕容 宇文 夏侯 东方 令狐 端木 独孤 南宫 司空 耶律"
+    " 完颜 钟离 呼延"
 )
 _HAN_BARE_SURNAME = re.compile(f"[{_HAN}](?:氏|某|某某|先生|女士|夫人|太太|小姐|教授|老师)?|[老小][{_HAN}]")
 
@@ -110,6 +116,23 @@ def without_umlauts(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text).lower().translate(_UMLAUTS)
 
 
+def common_spelling(key: str) -> str:
+    """A person's key without the differences that transliteration makes: Dmitry, Viktor, al-Razi.
+
+    Short words are left, as Eric and Erik are as likely to be two people.
+    """
+    words = key.split()
+    if len(words) > 2 and words[-2] in ("al", "el"):
+        del words[-2]
+    return " ".join([_respelled(word) if len(word) > 5 else word for word in words])
+
+
+def _respelled(word: str) -> str:
+    for pattern, replacement in _TRANSLITERATIONS:
+        word = pattern.sub(replacement, word)
+    return word
+
+
 def is_acronym(text: str) -> bool:
     letters = text.removeprefix("the ").removeprefix("The ").replace(".", "")
     return 2 <= len(letters) <= 7 and letters.isalpha() and letters.isupper()
@@ -132,6 +155,10 @@ def find_country(key: str) -> Country | None:
 
 def is_demonym(text: str) -> bool:
     return _thing(text).key in _demonyms()
+
+
+def telling_words(key: str) -> list[str]:
+    return [word for word in key.split() if word not in _LINKING_WORDS]
 
 
 def markers(key: str) -> frozenset[str]:
@@ -203,8 +230,9 @@ def _thing(text: str) -> Name:
     # Only these turn round safely: the University of Miami is not Miami University.
     if len(words) > 2 and words[0] in ("ministry", "department") and words[1] == "of":
         words = [word for word in words[2:] if word != "the"] + words[:1]
-    initials = "".join(word[0] for word in words if word not in _LINKING_WORDS)
-    return Name(" ".join(words), legal_form, initials=initials if len(initials) > 1 else "")
+    key = " ".join(words)
+    initials = "".join([word[0] for word in telling_words(key)])
+    return Name(key, legal_form, initials=initials if len(initials) > 1 else "")
 
 
 @cache

@@ -53,7 +53,8 @@ class Correcting:
         ids = list(dict.fromkeys(entity.id for entity in entities))
         if len(ids) < 2:
             raise UsageError("a merge needs two different entities, and these names are of one")
-        return Correction("merge", tuple(s for entity in ids for s in self.selectors(entity)), note=self.note)
+        others = tuple(selector for entity in ids[1:] for selector in self.selectors(entity))
+        return Correction("merge", self.selectors(ids[0]), others, note=self.note)
 
     def split(self, name: str) -> Correction:
         entity = self._entity(name)
@@ -101,7 +102,7 @@ class Correcting:
         times = {stated for _, _, stated in own} if narrow else set()
         selectors = self.selectors(fact.subject, limited=True)
         return Correction(
-            action, selectors, fact.relation, tuple(sorted(objects)), tuple(sorted(times)), note=self.note
+            action, selectors, (), fact.relation, tuple(sorted(objects)), tuple(sorted(times)), note=self.note
         )
 
     def amend(self, target: Correction, change: Amendment) -> Correction:

@@ -53,13 +53,15 @@ def edit_corrections(directory: Path, add: Sequence[Correction] = (), drop: Coll
         document: Any = tomlkit.parse(text)
         for position in reversed(positions):
             del document["correction"][position]
+        if not document["correction"]:
+            del document["correction"]  # an empty list could not be added to
         text = tomlkit.dumps(document)
     for correction in add:
         table = msgspec.to_builtins(correction)
-        selectors = tomlkit.array().multiline(len(correction.entities) > 1)
-        selectors.extend(table["entities"])
-        entry = tomlkit.dumps(table | {"entities": selectors})
-        text += f"\n[[correction]]\n{entry}"
+        for side in table.keys() & {"entities", "into"}:
+            selectors, table[side] = table[side], tomlkit.array().multiline(len(table[side]) > 1)
+            table[side].extend(selectors)
+        text += f"\n[[correction]]\n{tomlkit.dumps(table)}"
     scratch = path.with_name(f"{FILE_NAME}.new")
     with scratch.open("w", encoding="utf-8") as out:
         out.write(text)
@@ -81,7 +83,7 @@ def _checked(correction: Correction, schema: Schema) -> Correction:
     """A key that its action would ignore is a mistake, and could reject or change more than was meant."""
     of_fact = {"relation", "objects", "times"} if correction.relation else set()
     changes = {"new_value", "new_time"} if correction.relation else {"new_name", "new_type"}
-    needed = {"amend": changes, "link": {"same_as"}}.get(correction.action, set())
+    needed = {"amend": changes, "link": {"same_as"}, "merge": {"into"}}.get(correction.action, set())
     allowed = needed | (of_fact if correction.action in ("reject", "amend") else set())
     given = msgspec.to_builtins(correction).keys() - {"action", "entities", "note"}
     if given - allowed:

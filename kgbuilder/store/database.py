@@ -5,17 +5,21 @@ import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from msgspec import json
 
 from kgbuilder.errors import KgbuilderError
+from kgbuilder.schema import Schema, load_schema
 from kgbuilder.store import tables
 
 FILE_NAME = "graph.sqlite"
 BUSY_SECONDS = 30
 EACH = "(SELECT value FROM json_each(?))"  # after IN, with `listed` as its parameter
+
+_parse_schema = lru_cache(maxsize=4)(Schema.from_text)
 
 
 def listed(values: Iterable[Any]) -> tuple[str]:
@@ -92,8 +96,13 @@ def set_meta(db: sqlite3.Connection, key: str, value: str) -> None:
     db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
 
 
+def stored_schema(db: sqlite3.Connection, key: str) -> Schema:
+    text = get_meta(db, key)
+    return _parse_schema(text) if text else load_schema()
+
+
 def new_revision(db: sqlite3.Connection) -> int:
-    """Its token is random, so a graph that was restored from a copy and built on cannot pass for the old one."""
+    """Its token is random, so a restored copy that was built on cannot pass for the original."""
     return db.execute("INSERT INTO revisions (token) VALUES (?)", (secrets.token_hex(12),)).lastrowid or 0
 
 

@@ -91,7 +91,7 @@ def _corrected_documents(
     documents = {document for (document,) in db.execute(query, listed(set(before) - still))}
     ids = set()
     for name in now.keys() - still:
-        for selector in now[name].entities:
+        for selector in now[name].selectors:
             documents.update(selector.documents)
             if not selector.documents:
                 ids |= {id_of_name(entity_type, selector.name) for entity_type in schema.types}
@@ -100,7 +100,7 @@ def _corrected_documents(
 
 
 def _drop_unused_shapes(db: sqlite3.Connection) -> None:
-    """A symmetric fact may have a variant of another shape than its own, so a relation's shapes go together."""
+    """A symmetric fact may have variants of another shape, so a relation's shapes go together."""
     db.execute("DELETE FROM shapes WHERE relation NOT IN (SELECT relation FROM shapes WHERE facts > 0)")
 
 

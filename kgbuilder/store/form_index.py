@@ -24,7 +24,7 @@ class FormIndex:
     def update(self, used: Mapping[int, Form], released: Collection[int]) -> tuple[set[int], set[str]]:
         """Take in the forms that are new, and drop the released ones that no referent has now.
 
-        Returns the older forms whose verdict changed, and the entities that new verdicts have as candidates.
+        Returns the older forms whose verdict changed, and the candidates of all new verdicts.
         """
         known = {
             n for (n,) in self._db.execute(f"SELECT number FROM forms WHERE number IN {EACH}", listed(used))
@@ -70,7 +70,8 @@ class FormIndex:
     def _drop_unused(self, released: Collection[int]) -> tuple[list[Form], set[str]]:
         rows = self._db.execute(
             f"""DELETE FROM forms WHERE number IN {EACH}
-                AND NOT EXISTS (SELECT 1 FROM referents WHERE form = number) RETURNING number, body, alignment""",
+                AND NOT EXISTS (SELECT 1 FROM referents WHERE form = number)
+                RETURNING number, body, alignment""",
             listed(released),
         ).fetchall()
         gone = {number: _form(body) for number, body, _ in rows}
@@ -87,8 +88,7 @@ class FormIndex:
         seen_links: set[str] = set()
         while seeds:
             names = {key for form in seeds for key in (form.key, *form.aliases)} - seen_names
-            # An alias that is nobody's name links nothing, however many have it.
-            links = {key for form in seeds for key in (form.key, *form.pins)} - seen_links
+            links = {key for form in seeds for key in form.linked_from} - seen_links
             seen_names |= names
             seen_links |= links
             rows = self._db.execute(
@@ -147,7 +147,7 @@ class FormIndex:
 
 
 def _links(forms: Mapping[int, Form]) -> list[tuple[str, int]]:
-    return sorted({(key, number) for number, form in forms.items() for key in (*form.aliases, *form.pins)})
+    return sorted({(key, number) for number, form in forms.items() for key in form.links})
 
 
 def _seeks(forms: Mapping[int, Form]) -> list[tuple[str, int]]:

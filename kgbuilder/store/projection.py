@@ -26,7 +26,7 @@ class Placement(Struct, array_like=True, gc=False):
 
 
 def claim_variants(reading: Reading, at: Placement) -> Iterator[tuple[int, Claim, Variant, Shape]]:
-    """What each claim says of entities. One that alignment made a loop (American, United States) is left out."""
+    """What each claim says of entities. A loop (American to United States) is left out."""
     entities, types = at.entities, at.types
     for index, claim in enumerate(reading.claims):
         subject, other = claim.subject, claim.object
@@ -179,7 +179,8 @@ class Projection:
             sorted(item for item in types.items() if known.get(item[0]) != self._revision),
         )
         db.executemany(
-            "INSERT INTO types VALUES (?, ?) ON CONFLICT DO UPDATE SET entities = entities + excluded.entities",
+            """INSERT INTO types VALUES (?, ?)
+                ON CONFLICT DO UPDATE SET entities = entities + excluded.entities""",
             tally.items(),
         )
         db.execute("DELETE FROM types WHERE entities = 0")

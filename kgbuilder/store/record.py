@@ -19,7 +19,7 @@ DOCUMENT_COLUMNS = "id, origin, details"  # as `document_from` takes them, befor
 class _Details(Struct, omit_defaults=True):
     date: str | None = None
     about: str | None = None
-    source: dict[str, Any] = {}  # noqa: RUF012  (msgspec copies it)
+    source: dict[str, Any] = {}
     page_starts: tuple[int, ...] = ()
     entities: tuple[Referent, ...] = ()
 

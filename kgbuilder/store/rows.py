@@ -112,7 +112,7 @@ def fact_from(
     sources: list[tuple[str, str, Claim]],
     conflict: bool,
 ) -> Fact:
-    """`head` is the id, subject, relation, object and value; a source is a document, its date and its claim."""
+    """`head` is the id, subject, relation, object and value. A source is a document, date and claim."""
     if len(sources) == 1:
         document, date, claim = sources[0]
         evidence = (_evidence(document, claim, claim.confidence),)

@@ -17,9 +17,9 @@ from kgbuilder.fuse.facts import Variant, fuse, topic_of
 from kgbuilder.fuse.ids import fact_id, id_of_name, split_fact_id
 from kgbuilder.fuse.reading import ALIAS, IDENTIFIER, SHORT_NAME, Claim
 from kgbuilder.records import Document, Entity, EntityMention, Fact, Failure
-from kgbuilder.schema import Schema, load_schema
+from kgbuilder.schema import Schema
 from kgbuilder.store.correction_file import read_corrections
-from kgbuilder.store.database import EACH, connect, explained, get_meta, listed
+from kgbuilder.store.database import EACH, connect, explained, get_meta, listed, stored_schema
 from kgbuilder.store.projection import claim_variants
 from kgbuilder.store.record import DOCUMENT_COLUMNS, IMPORTED, document_from
 from kgbuilder.store.rows import Rows, fact_from, mentions_from
@@ -84,8 +84,7 @@ class Snapshot:
 
     @cached_property
     def schema(self) -> Schema:
-        text = get_meta(self._db, "graph_schema")
-        return Schema.from_text(text) if text else load_schema()
+        return stored_schema(self._db, "graph_schema")
 
     def knows(self, revision: str) -> bool:
         """False for a revision of another graph, of a copy that went another way, or of another schema."""
@@ -102,7 +101,8 @@ class Snapshot:
     def relations(self) -> list[tuple[str, str, str | None]]:
         """Each subject type, relation and object type in use. An attribute has no object type."""
         return self._db.execute(
-            "SELECT subject_type, relation, nullif(object_type, '') FROM shapes WHERE facts > 0 ORDER BY 1, 2, 3"
+            "SELECT subject_type, relation, nullif(object_type, '') FROM shapes "
+            "WHERE facts > 0 ORDER BY 1, 2, 3"
         ).fetchall()
 
     def entities(self, since: str | None = None, min_confidence: float = 0.0) -> Iterator[Entity]:
@@ -159,13 +159,14 @@ class Snapshot:
         return self.entity(owners[0][0], min_confidence) if len(owners) == 1 else None
 
     def find(self, name: str, type: str | None = None) -> list[Entity]:
-        """By name, alias, id or outside identifier. Those that have it as a name come first, the most cited on top."""
+        """By name, alias, id or outside identifier. Names come before aliases, then the most cited."""
         name = name.encode(errors="replace").decode().strip()
         if entity := self.entity(name):
             return [entity] if type in (None, entity.type) else []
         ids = [id_of_name(entity_type, name) for entity_type in ([type] if type else self.schema.types)]
         rows = self._db.execute(
-            f"""SELECT entity FROM names WHERE id IN {EACH} AND (rank != {IDENTIFIER} OR text = ?) GROUP BY entity
+            f"""SELECT entity FROM names WHERE id IN {EACH} AND (rank != {IDENTIFIER} OR text = ?)
+                GROUP BY entity
                 ORDER BY max(rank) >= {SHORT_NAME} DESC, max(text = ?) DESC, sum(uses) DESC, entity""",
             (*listed(ids), name, name),
         )
@@ -239,10 +240,12 @@ class Snapshot:
 
     def corrections(self) -> list[tuple[Correction, bool]]:
         """Each with whether it still applies."""
-        found = dict(self._db.execute("SELECT correction, count(DISTINCT selector) FROM applied GROUP BY 1"))
+        matched = defaultdict(list)
+        for name, selector in self._db.execute("SELECT DISTINCT correction, selector FROM applied"):
+            matched[name].append(selector)
         with explained(self.directory):
             corrections = read_corrections(self.directory, self.schema)
-        return [(correction, correction.applies(found.get(correction.id, 0))) for correction in corrections]
+        return [(correction, correction.applies(matched[correction.id])) for correction in corrections]
 
     def status(self, extractor: str | None = None) -> Status:
         def tally(query: str) -> dict[str, int]:

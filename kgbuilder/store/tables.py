@@ -38,7 +38,8 @@ CREATE TABLE offers (key TEXT, entity TEXT, form INTEGER, PRIMARY KEY (key, enti
 CREATE TABLE seekers (key TEXT, form INTEGER, PRIMARY KEY (key, form)) WITHOUT ROWID;
 CREATE TABLE referents (form INTEGER, document TEXT, PRIMARY KEY (form, document)) WITHOUT ROWID;
 CREATE TABLE clues (entity TEXT, clue TEXT, uses INTEGER NOT NULL, PRIMARY KEY (entity, clue)) WITHOUT ROWID;
-CREATE TABLE doubts (entity TEXT, clue TEXT, document TEXT, PRIMARY KEY (entity, clue, document)) WITHOUT ROWID;
+CREATE TABLE doubts (
+    entity TEXT, clue TEXT, document TEXT, PRIMARY KEY (entity, clue, document)) WITHOUT ROWID;
 CREATE INDEX doubts_by_document ON doubts (document);
 CREATE TABLE watched (entity TEXT PRIMARY KEY) WITHOUT ROWID;
 

@@ -1,4 +1,4 @@
-"""Bringing the derived tables in line with the record, at a cost that follows the change and not the graph."""
+"""Bringing the derived tables in line with the record, at a cost that follows the change, not the graph."""
 
 import sqlite3
 from collections import defaultdict

@@ -10,10 +10,18 @@ from typing import Self
 from kgbuilder.errors import KgbuilderError
 from kgbuilder.fuse.corrections import Correction
 from kgbuilder.records import Document, Extraction, Failure
-from kgbuilder.schema import Schema, load_schema, own_relation_name
+from kgbuilder.schema import Schema, own_relation_name
 from kgbuilder.store.correcting import Amendment, Correcting
 from kgbuilder.store.correction_file import edit_corrections, read_corrections
-from kgbuilder.store.database import connect, explained, get_meta, set_meta, transaction, write_lock
+from kgbuilder.store.database import (
+    connect,
+    explained,
+    get_meta,
+    set_meta,
+    stored_schema,
+    transaction,
+    write_lock,
+)
 from kgbuilder.store.derive import derive
 from kgbuilder.store.linking import LinkReport, match_authorities
 from kgbuilder.store.record import Plan, Record
@@ -36,8 +44,8 @@ class Writer:
             for setting in ("secure_delete = ON", "synchronous = NORMAL", f"cache_size = -{CACHE_KIB}"):
                 self._db.execute(f"PRAGMA {setting}")
             self._record = Record(self._db)
-            chosen = get_meta(self._db, "schema")
-            self.schema = Schema.from_text(chosen) if chosen else load_schema()
+            self.schema = stored_schema(self._db, "schema")
+            read_corrections(directory, self.schema)  # a mistake in the file stops a build before its work
             self._resources = resources.pop_all()
 
     def __enter__(self) -> Self:
@@ -217,12 +225,13 @@ class Writer:
         if not get_meta(self._db, "scrub"):
             return
         with explained(self._directory):
-            # secure_delete zeroes deleted rows, but not the copies that moving rows between pages left behind.
+            # secure_delete zeroes deleted rows, but not the copies left by moving rows between pages.
             self._db.execute("VACUUM")
             if _log_is_in_use(self._db):
                 raise KgbuilderError(
-                    f"the documents are out of the graph, but a process that is still reading {self._directory} "
-                    "keeps their words in its files: when it is done, the next build or removal erases them"
+                    f"the documents are out of the graph, but a process that is still reading "
+                    f"{self._directory} keeps their words in its files: when it is done, the next build "
+                    "or removal erases them"
                 )
             set_meta(self._db, "scrub", "")
 
