@@ -15,6 +15,7 @@ import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -25,6 +26,7 @@ from kgbuilder.run.worker import one_line
 
 OBJECT_STORE_BYTES = 512 * 2**20  # it holds only the jobs in flight
 CONNECT_SECONDS = 5
+OUTSIDE_ADDRESS = "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"  # despite its name, on Linux too
 
 
 @contextmanager
@@ -51,7 +53,7 @@ def private_ray() -> Iterator[Path]:
         tempfile.TemporaryDirectory(prefix="kg-ray-", dir=parent, ignore_cleanup_errors=True) as folder,
         _ray_settings(
             {
-                "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on every system, this means loopback
+                OUTSIDE_ADDRESS: "0",
                 "RAY_USAGE_STATS_REPORT_URL": "file:///dev/null",
                 "RAY_AUTH_MODE": "token",
                 "RAY_AUTH_TOKEN": secrets.token_hex(32),
@@ -148,13 +150,11 @@ def _ray_settings(settings: Mapping[str, str]) -> Iterator[None]:
 
 def _reread_settings() -> None:
     """Ray reads these once, on import, which the calling program may have done already."""
-    from ray._private import ray_constants
-    from ray._raylet import AuthenticationTokenLoader, Config
-
-    outside = ray_constants.env_bool(ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR, sys.platform == "linux")
-    ray_constants.ENABLE_RAY_CLUSTER = outside
-    Config.initialize("")
-    AuthenticationTokenLoader.instance().reset_cache()
+    constants: Any = import_module("ray._private.ray_constants")
+    constants.ENABLE_RAY_CLUSTER = constants.env_bool(OUTSIDE_ADDRESS, sys.platform == "linux")
+    native = import_module("ray._raylet")
+    native.Config.initialize("")
+    native.AuthenticationTokenLoader.instance().reset_cache()
 
 
 @contextmanager

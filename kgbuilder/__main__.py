@@ -1,0 +1,5 @@
+import sys
+
+from kgbuilder.cli import main
+
+sys.exit(main())

@@ -1,0 +1,38 @@
+"""The options that several commands share."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+DEFAULT_GRAPH = Path("kg")
+
+GraphDir = Annotated[
+    Path, typer.Option("--graph", "-g", metavar="DIR", envvar="KGBUILDER_GRAPH", help="The graph's folder.")
+]
+Extractor = Annotated[
+    str | None,
+    typer.Option(
+        metavar="E",
+        help="`encoder` (the default: by language), `en`, `zh`, or an adapter's folder.",
+        show_default=False,
+    ),
+]
+MinConfidence = Annotated[
+    float, typer.Option(min=0, max=1, metavar="P", help="Leave out the facts that are less sure than this.")
+]
+RowFormat = Annotated[Literal["table", "json", "csv"], typer.Option("--format", "-f", help="How to print.")]
+ReportFormat = Annotated[Literal["table", "json"], typer.Option("--format", "-f", help="How to print.")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="Any of its names, or its id.")]
+
+NEO4J_HELP = "Credentials come from `NEO4J_USERNAME`, `NEO4J_PASSWORD` and `NEO4J_DATABASE`."
+
+
+def flag(name: str, help: str) -> Any:
+    return typer.Option(name, metavar="", help=help)
+
+
+def command_line(graph: Path, *words: str) -> str:
+    """A command for the user to paste."""
+    return shlex.join(["kgbuilder", *words, *(["--graph", str(graph)] if graph != DEFAULT_GRAPH else [])])
