@@ -2,8 +2,11 @@
 
 import re
 
+from kgbuilder.errors import KgbuilderError
+from kgbuilder.normalize.label_forms import is_misspelling, past_tense, spellings
 from kgbuilder.normalize.times import parse_time
 from kgbuilder.schema import DATE, Meaning, Schema, own_relation_name
+from kgbuilder.schema.identifiers import MAX_NAME_LENGTH
 
 _DATE_SIGN = re.compile(r"\d|年|century")
 
@@ -21,13 +24,39 @@ class Labels:
         """The schema's meaning of `label`, or None if it is near nothing."""
         key = (label, subject_type, object_type)
         if key not in self._known:
-            self._known[key] = self._schema.lookup(*key)
+            self._known[key] = self._schema.lookup(*key) or self._find_free(*key)
         return self._known[key]
 
     def meaning(self, label: str, subject_type: str | None = None, object_type: str | None = None) -> Meaning:
         """As `find`, but a far label is a relation of its own. One without letters is a KgbuilderError."""
         found = self.find(label, subject_type, object_type)
         return found or Meaning(own_relation_name(label, [*self._schema.types, *self._schema.relations]))
+
+    def _find_free(self, label: str, subject_type: str | None, object_type: str | None) -> Meaning | None:
+        schema = self._schema
+        if len(label) > MAX_NAME_LENGTH:
+            return None
+        written = list(spellings(label))
+        plain = written[-1]
+        for spelling in (*written, past_tense(plain)):
+            if spelling in schema.meanings:
+                return schema.lookup(spelling, subject_type, object_type)
+        # A code such as P999 resembles other codes, and means none of them.
+        if not schema.refine_labels or not plain or any(map(str.isdigit, plain)):
+            return None
+        misspelt = [synonym for synonym in schema.meanings if is_misspelling(plain, synonym)]
+        if len(misspelt) == 1:
+            return schema.lookup(misspelt[0], subject_type, object_type)
+
+        from kgbuilder.normalize.refinement import refine
+
+        try:
+            return refine(plain, schema, subject_type, object_type)
+        except KgbuilderError as error:
+            raise KgbuilderError(
+                f"{error}; it is needed for the relation label {label!r}, unless a schema lists that label "
+                "or says refine_labels = false"
+            ) from error
 
 
 def object_type_of(words: str) -> str | None:

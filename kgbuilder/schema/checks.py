@@ -100,6 +100,7 @@ _SENSE = {
 }
 _FILE = _table(
     extends=_one_of("default", "nothing"),
+    refine_labels=_FLAG,
     properties=_named(_matching("P[0-9]+", "a Wikidata property such as P50"), _LABEL),
     types=_named(
         _TYPE_NAME,

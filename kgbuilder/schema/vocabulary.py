@@ -29,6 +29,7 @@ class Schema:
         self.relations: dict[str, Relation] = {}
         self.properties: dict[str, str] = {}  # Wikidata's label, by property id
         self.meanings: dict[str, tuple[Meaning, ...]] = {}  # by `label_key`, the usual meaning first
+        self.refine_labels = bool(layers[-1].get("refine_labels", True))
         self._type_names: dict[str, str] = {label_key(THING): THING}
         for layer in layers:
             self._add_layer(layer)

@@ -7,12 +7,6 @@ from kgbuilder.normalize.times.eras import BRANCHES, STEMS, cycle_index, era_nam
 from kgbuilder.normalize.times.phrases import Phrase, Shift, Unit
 from kgbuilder.normalize.times.values import AUTUMN, SPRING, SUMMER, WINTER
 
-# One character for one, so that offsets hold. Era names are listed in both scripts.
-SIMPLIFIED = str.maketrans(
-    "歲載閏臘農曆歷陰陽舊約後間時紀號兩個當現來從於년월일",
-    "岁载闰腊农历历阴阳旧约后间时纪号两个当现来从于年月日",
-)
-
 _DIGITS = dict(zip("〇零○oO一二两三四五六七八九", map(int, "000001223456789"), strict=True))
 _TENS = {"廿": "二十", "卅": "三十"}
 _SEASONS = {"春": SPRING, "夏": SUMMER, "秋": AUTUMN, "冬": WINTER}
@@ -46,20 +40,23 @@ _OTHER_SHIFTS = {
 }
 _UNITS: dict[str, Unit] = {"年": "year", "个月": "month", "月": "month", "天": "day", "日": "day"}
 
-SMALL = r"(?:[0-9]{1,2}|[二三四五六七八九]?十[一二三四五六七八九]?|[廿卅][一二三四五六七八九]?|[一二两三四五六七八九])"
+_ONES = "[一二三四五六七八九]"
+SMALL = rf"(?:[0-9]{{1,2}}|[二三四五六七八九]?十{_ONES}?|[廿卅]{_ONES}?|{_ONES}|两)"
 _DIGIT = "[〇零○oO一二三四五六七八九]"
-_YEAR_DIGITS = rf"(?:[0-9]{{1,4}}|[一二三四五六七八九](?:{_DIGIT}{{3}}|{_DIGIT}{{2}}(?=年)))"
+_YEAR_DIGITS = rf"(?:[0-9]{{1,4}}|{_ONES}(?:{_DIGIT}{{3}}|{_DIGIT}{{2}}(?=年)))"
 CYCLE = f"[{STEMS}己已][{BRANCHES}]"
 YEAR_SHIFT = "|".join(sorted(_YEAR_SHIFTS, key=len, reverse=True))
 OTHER_SHIFT = "|".join([*_MONTH_SHIFTS, *_OTHER_SHIFTS])
 _CALENDAR = "(?P<calendar>农历|阴历|旧历|夏历|公历|阳历|西历|藏历|回历)"
 _DAY = rf"(?P<day>初?{SMALL})(?P<day_mark>[日号])?"
+_ERA = r"(?P<era>\D{2,12}?(?<![一二三四五六七八九十廿卅]))??"
 _WITHIN_YEAR = (
     rf"(?:{CYCLE}[年岁]?)?的?{_CALENDAR}?(?:[初仲孟季暮深]?(?P<season>[春夏秋冬])(?!月)[天季]?)?"
     rf"(?:(?P<leap>闰)?(?P<month>{SMALL}|[正元冬腊])月份?(?:{_DAY})?)?"
 )
 _PART = (
-    r"(?:年?[初底末中]|[上中下]旬|[上下]半[年叶]|[初中末早晚前后][期叶]|[期之]?间|年?度|赛季|时|之?[际交])?"
+    r"(?:年?[初底末中]|[上中下]旬|[上下]半[年叶]|[初中末早晚前后][期叶]|[期之]?间|年?度|赛季|时|之?[际交]"
+    rf"|(?<=[日号])(?:[上中下]午|凌晨|[早晚]上?|[晨夜])?(?:{SMALL}[时点](?:{SMALL}分)?许?|\d+:\d\d(?::\d\d)?)?)?"
 )
 _FORMS = [
     re.compile(form + _PART)
@@ -68,8 +65,8 @@ _FORMS = [
         rf"(?P<epoch>(?:公元|西元)前?|前)(?P<year>{SMALL}|元)年{_WITHIN_YEAR}",
         rf"(?P<shift>{YEAR_SHIFT}|[其是](?=[春夏秋冬])){_WITHIN_YEAR}",
         rf"(?P<shift>{'|'.join(_MONTH_SHIFTS)})(?:{_DAY})?",
-        rf"(?P<era>\D{{2,12}}?)?(?:(?P<reign>{SMALL}|元)[年载]|(?P<first>改元)){_WITHIN_YEAR}",
-        rf"(?P<era>\D{{2,12}}?)?(?P<cycle>{CYCLE})[年岁]?{_WITHIN_YEAR}",
+        rf"{_ERA}(?:(?P<reign>{SMALL}|元|(?<=[国國])(?:1[0-9][0-9]|一[〇零一二][〇零一二三四五六七八九]))[年载]|(?P<first>改元)){_WITHIN_YEAR}",
+        rf"{_ERA}(?P<cycle>{CYCLE})[年岁]?{_WITHIN_YEAR}",
         _WITHIN_YEAR,
         rf"(?=.*[初日]){_DAY}",
     )
@@ -119,7 +116,7 @@ def _read_bare(text: str) -> Phrase | None:
     for form in _FORMS:
         if (match := form.fullmatch(text)) and (phrase := _calendar_date(match.groupdict())):
             return phrase
-    if (match := _ERA_ALONE.fullmatch(text)) and era_name_length(match["era"]):
+    if (match := _ERA_ALONE.fullmatch(text)) and _names_era(match["era"]):
         reign_year = 1 if match["early"] else -1 if match["late"] else None
         return Phrase(era=match["era"], reign_year=reign_year, about=reign_year is not None)
     return None
@@ -158,7 +155,15 @@ def _calendar_date(parts: dict[str, str | None]) -> Phrase | None:
     )
     if (month is not None and not 1 <= month <= 12) or (cycle and phrase.cycle is None):
         return None
+    if phrase.era and not _names_era(phrase.era):
+        return None
     return phrase if phrase.has_year or month or day or phrase.season else None
+
+
+def _names_era(words: str) -> bool:
+    """An era's name, perhaps after its dynasty and ruler, but not after another date."""
+    length = era_name_length(words)
+    return length > 0 and not re.search("[年月至到从自或~-]", words[:-length])
 
 
 def _century(match: re.Match[str]) -> Phrase | None:

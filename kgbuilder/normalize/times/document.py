@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -10,13 +11,13 @@ from kgbuilder.normalize.times.parsing import as_edtf, last_moment, standalone_t
 from kgbuilder.normalize.times.phrases import Expression, Phrase
 from kgbuilder.normalize.times.reading import read
 from kgbuilder.normalize.times.resolving import Context, Moment, locate, resolve, span
-from kgbuilder.normalize.times.scanning import find_asides, find_dates
+from kgbuilder.normalize.times.scanning import find_asides, find_dates, is_passing_remark
 from kgbuilder.normalize.times.values import CACHE_SIZE, Time
-from kgbuilder.records import Mention
+from kgbuilder.records import Mention, Statement
 
 _FIGURES = re.compile(rf"(?<![\d./-]){FIGURES.pattern}(?![./-]?\d)")
 _RANGE_JOINT = re.compile(r" ?(?:[-–—~至到]|to|until|and|or|through) ?")
-_SENTENCE_OPENER = re.compile(r"(?:^|[.!?。！？\n])\s*(?:\w+\s+){0,3}$")
+_RECENT_DAYS = 14
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +34,9 @@ class _Landmark:
 class DocumentTimes:
     """Resolves one document's time words. The text is scanned once, and only if some words need it."""
 
-    def __init__(self, text: str = "", date: str | None = None) -> None:
+    def __init__(self, text: str = "", date: str | None = None, statements: Sequence[Statement] = ()) -> None:
+        """`statements` matter where there is no text: their dates may show the order of day and month."""
+        self._statements = statements
         self._text = text
         self._date = date
 
@@ -84,30 +87,35 @@ class DocumentTimes:
         if expression is None:
             return as_edtf(words, prose=True)
         context = self._context_for(expression.first, story, bool(previous and previous.leads))
+        if own is None and expression.first.reign_year and not expression.first.era:
+            return None  # the scan took this 三年 for a duration
         if expression.form == "at":
-            # The words may be a piece of a date, "五月" of "咸丰二年五月", or one end of a range.
-            whole_start, whole_end = (min(own.start, start), max(own.end, end)) if own else (start, end)
-            following = next(
-                (other for other in landmarks[index : index + 2] if other.start >= whole_end), None
-            )
-            if following and _RANGE_JOINT.fullmatch(self._text, whole_end, following.start):
-                whole_end = following.end
-            whole = read(self._text[whole_start:whole_end]) if whole_end - whole_start > end - start else None
-            if whole and (
-                moment := _piece(expression.first, whole, start - whole_start, whole_end - end, context)
-            ):
+            left, right = self._whole_date(index, start, end)
+            whole = read(self._text[left:right]) if (left, right) != (start, end) else None
+            if whole and (moment := _piece(expression.first, whole, start - left > right - end, context)):
                 return moment.time
         return time_in(words, context, prose=True)
+
+    def _whole_date(self, index: int, start: int, end: int) -> tuple[int, int]:
+        """Words may be a piece of a date, as 五月 is of 咸丰二年五月, or the first end of a range."""
+        for landmark in self._landmarks[index : index + 2]:
+            if landmark.start < end or _RANGE_JOINT.fullmatch(self._text, end, landmark.start):
+                start, end = min(start, landmark.start), max(end, landmark.end)
+        return start, end
 
     def _context(self, story: Moment | None) -> Context:
         return Context(story, self._written, self._first_year, self._day_first)
 
     def _context_for(self, phrase: Phrase, story: Moment | None, leads: bool) -> Context:
-        """In dated news, "on 5 June" is this June, although a passing "founded in 1950" came before it."""
+        """In dated news "on 28 May" is this May, if that has just been or the story is a passing remark."""
         context = self._context(story)
-        if story and self._written and not leads and not phrase.has_year:
-            return replace(context, story=None)
-        return context
+        if story is None or self.date is None or phrase.has_year:
+            return context
+        news = replace(context, story=None)
+        reading = locate(phrase, news) if phrase.day and phrase.month else None
+        day, today = reading.time.date_from if reading else None, self.date.date_from
+        just_been = day and today and 0 <= (today - day).days <= _RECENT_DAYS
+        return news if just_been or not leads else context
 
     @cached_property
     def _written(self) -> Moment | None:
@@ -125,7 +133,9 @@ class DocumentTimes:
     @cached_property
     def _day_first(self) -> bool | None:
         """What 25/12/1950 or 12/25/1950 shows, unless the document has both."""
-        pairs = ((int(m[1]), int(m[3])) for m in _FIGURES.finditer(f"{self._text}\n{self._date or ''}"))
+        parts = (part for one in self._statements for part in (one.object, one.at, one.since, one.until))
+        texts = (self._text, self._date or "", *(part.text for part in parts if isinstance(part, Mention)))
+        pairs = ((int(match[1]), int(match[3])) for match in _FIGURES.finditer("\n".join(texts)))
         orders = {one > 12 for one, other in pairs if 1 <= min(one, other) <= 12 < max(one, other) <= 31}
         return orders.pop() if len(orders) == 1 else None
 
@@ -138,29 +148,26 @@ class DocumentTimes:
             before = story
             aside = bisect_right(asides, start, key=lambda span: span[0]) - 1
             if aside < 0 or asides[aside][1] <= start:
-                expression = read(self._text[start:end])
-                if expression is None:
-                    story = None  # "years later": what follows cannot lean on what came before
-                else:
-                    first = expression.first
-                    resolved = resolve(expression, self._context_for(first, story, leads))
-                    if resolved:
-                        story = resolved[1]
-                        leads = bool(story.date.month or first.shift) or self._opens_sentence(start)
-                    elif first.shift or first.era:
-                        story = None
+                story = self._move_on(read(self._text[start:end]), story, leads)
+                if story is not before:
+                    leads = not is_passing_remark(self._text, start, end)
             landmarks.append(_Landmark(start, end, before, story, leads))
         return landmarks
 
-    def _opens_sentence(self, start: int) -> bool:
-        return bool(_SENTENCE_OPENER.search(self._text, max(start - 30, 0), start))
+    def _move_on(self, expression: Expression | None, story: Moment | None, leads: bool) -> Moment | None:
+        """After "years later" or an unknown era, what follows cannot lean on what came before."""
+        if expression is None:
+            return None
+        first = expression.first
+        if resolved := resolve(expression, self._context_for(first, story, leads)):
+            return resolved[1]
+        stays = first.shift.unit != "year" if first.shift else first.reign_year is None
+        return story if stays else None
 
 
-def _piece(own: Phrase, whole: Expression, left: int, right: int, context: Context) -> Moment | None:
-    """`own` in the light of the whole date or range, of which it lacks `left` and `right` characters."""
-    if whole.second is None:
-        moment = locate(whole.first, context)
-    elif left > right:
+def _piece(own: Phrase, whole: Expression, at_end: bool, context: Context) -> Moment | None:
+    """`own` in the light of the whole date, or of the range that it starts or ends."""
+    if whole.second and at_end:
         resolved = resolve(whole, context)
         moment = resolved[1] if resolved else None
     else:

@@ -59,18 +59,21 @@ _AND_YEAR = rf"(?:(?:,? (?:of |in )?|[-,/]){_YEAR})?"
 
 # Words that name a part of a date and leave its precision alone: "late 1943" is 1943.
 _LEAD = re.compile(
-    r"(?:in|on|at|during|throughout|as of|dated|sometime|some time|early|earlier|mid|late|later|very|years?"
+    r"(?:(?:early|mid)[ -](?:to|and)"
+    r"|in|on|at|during|throughout|as of|dated|sometime|some time|early|earlier|mid|late|later|very|years?"
+    r"|born|died|[bd]\.|fl\.?"
     r"|the(?! (?:next|last|year (?:after|before)|day (?:after|before))\b)"
     r"|(?:start|beginning|middle|end|close|rest|course|morning|afternoon|evening|night) of"
     r"|(?:first|second|third|fourth|last|latter|final|early|later|[1-4](?:st|nd|rd|th))"
     r" (?:half|part|quarter|days?|weeks?|months?) of"
-    rf"|q[1-4]|(?:{_WEEKDAY}),?)[ -](?=.)"
+    rf"|q[1-4]|(?:{_WEEKDAY}|mon|tues?|wed|thur?s?|fri|sat|sun)\.?,?)[ -](?=.)"
 )
 _ABOUT = re.compile(
     r"(?:(?:circa|about|around|approximately|approx|roughly|abt|ca|c)(?:\. ?| |(?=\d))|~ ?)(?=.)"
 )
 _TRAIL = re.compile(
-    r"(?:,? (?:at )?\d\d?(?::\d\d(?::\d\d)?(?: ?[ap]\.?m)?| ?[ap]\.?m)(?: [a-z]{3})?| season)$"
+    r"(?:,? (?:at )?\d\d?(?::\d\d(?::\d\d)?(?: ?[ap]\.?m)?| ?[ap]\.?m)(?: [a-z]{1,4}| ?[+-]\d{4})?"
+    r"| season| \(aged? \d+|(?<=\d{4})\.0+)$"
 )
 
 _CALENDAR_FORMS = [
@@ -78,7 +81,7 @@ _CALENDAR_FORMS = [
     for form in (
         _YEAR,
         rf"{_DAY}(?: day)?(?: of |[ -/]?){_MONTH}{_AND_YEAR}",
-        rf"{_MONTH} ?(?:the )?{_DAY}{_AND_YEAR}",
+        rf"{_MONTH},? ?(?:the )?{_DAY}{_AND_YEAR}",
         rf"{_MONTH}{_AND_YEAR}",
         rf"(?P<year>\d{{4}}),?[ -]{_MONTH}(?:[ -]{_DAY})?",
         rf"(?P<season>{SEASON}){_AND_YEAR}",
@@ -94,7 +97,8 @@ FIGURES = re.compile(r"(\d\d?)([-./]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _DECADE = re.compile(rf"'?(?P<year>\d{{1,3}}0)'?s{_EPOCH}")
 _CENTURY = re.compile(rf"(?P<number>{_ORDINAL})[ -]?(?:century|centuries|cent|c)\.?{_EPOCH}")
 _COUNTED = re.compile(
-    rf"(?P<count>{COUNT}) (?P<unit>year|month|week|day)s? (?P<way>later|after(?:wards?)?|earlier|before|ago)"
+    rf"(?P<count>{COUNT}) (?P<unit>decade|year|month|week|day)s? "
+    r"(?P<way>later|after(?:wards?)?|earlier|before|ago)"
 )
 _NEIGHBOUR = re.compile(
     r"(?P<way>the next|the last|following|previous|preceding|prior|same|that same|that|last|this|next) "
@@ -116,7 +120,7 @@ _WAYS = {
     "this": Shift(0, "year", "written"),
     "next": Shift(1, "year", "written"),
 }
-_UNITS: dict[str, Unit] = {"year": "year", "month": "month"}
+_UNITS: dict[str, Unit] = {"decade": "year", "year": "year", "month": "month"}
 
 
 def read_english(text: str) -> Phrase | None:
@@ -153,6 +157,8 @@ def _calendar_date(parts: dict[str, str | None]) -> Phrase | None:
     month_text, day_text, year_text = parts.get("month"), parts.get("day"), parts.get("year")
     month = MONTHS.get(month_text) or int(month_text) if month_text else None
     day = _number(day_text) if day_text else None
+    if month == day == 0:  # 1954-00-00, as databases write a bare year
+        month = day = None
     if feast := parts.get("feast"):
         month, day = _FEASTS[feast]
     if (month is not None and not 1 <= month <= 12) or (day is not None and day > 31 and not year_text):
@@ -187,11 +193,11 @@ def _relative(text: str) -> Phrase | None:
     if text in _FIXED:
         return Phrase(shift=_FIXED[text])
     if match := _COUNTED.fullmatch(text):
-        amount = _number(match["count"]) * (7 if match["unit"] == "week" else 1)
+        amount = _number(match["count"]) * {"week": 7, "decade": 10}.get(match["unit"], 1)
         sign = 1 if match["way"].startswith(("later", "after")) else -1
         unit = _UNITS.get(match["unit"], "day")
         shift = Shift(sign * amount, unit, "written" if match["way"] == "ago" else "story")
-        return Phrase(shift=shift, about=match["unit"] == "week")
+        return Phrase(shift=shift, about=match["unit"] in ("week", "decade"))
     match = _NEIGHBOUR.fullmatch(text)
     if not match or match["way"] not in _WAYS:
         return None

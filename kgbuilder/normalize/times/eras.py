@@ -11,9 +11,15 @@ from kgbuilder.normalize.times.values import Date
 STEMS = "甲乙丙丁戊己庚辛壬癸"
 BRANCHES = "子丑寅卯辰巳午未申酉戌亥"
 FIRST_WESTERN_YEAR = 1912  # when China took up the Western calendar
+# One character for one, so that offsets hold.
+# Only the characters of dates: era names are listed in both scripts.
+SIMPLIFIED = str.maketrans(
+    "歲載閏臘農曆歷陰陽舊約後間時紀號兩個當現來從於년월일",
+    "岁载闰腊农历历阴阳旧约后间时纪号两个当现来从于年月日",
+)
 
 _LONGEST_NAME = 6
-_LIFETIME = 100  # an era this near the text's other dates is the one meant
+_DISTANCES = (100, 50, 20, 1)  # years: the only era this near the text's other dates is the one meant
 # An era of these is meant where a small state used the name too, and nothing else decides.
 _GREAT_STATES = re.compile("[东西]汉|曹魏|蜀汉|东吴|北魏|刘宋|南[齐梁]|北[齐周]|[晋陈隋唐宋辽金元明清]")
 
@@ -42,11 +48,8 @@ def _eras() -> dict[str, list[Era]]:
     lines = Path(__file__).with_suffix(".csv").read_text(encoding="utf-8").splitlines()
     eras: dict[str, list[Era]] = {}
     for name, traditional, state, first, last in csv.reader(line for line in lines if line[0] != "#"):
-        # Dates are read with some of their characters simplified, and 祐 is often typed as 佑.
-        mixed = "".join(
-            s if s in "岁载历阳后纪" else t for s, t in zip(name, traditional or name, strict=True)
-        )
-        for spelling in {name, mixed, name.replace("祐", "佑")}:
+        # 祐 is often typed as 佑.
+        for spelling in {name, traditional.translate(SIMPLIFIED) or name, name.replace("祐", "佑")}:
             eras.setdefault(spelling, []).append(Era(state, int(first), int(last) if last else None))
     return eras
 
@@ -65,18 +68,14 @@ def era_name_length(words: str) -> int:
 
 
 def find_era(words: str, reign_year: int, near: int | None) -> Era | None:
-    """The one era that `words` end with. Its length, a dynasty's name or a year nearby tell namesakes apart."""
+    """The one era that `words` end with. Length, dynasty or a year nearby tell namesakes apart."""
     prefix, named = _split(words)
     eras = [era for era in named if era.has(reign_year)]
-    for fits in (
-        lambda era: era.state in prefix,
-        lambda era: era.state[-1] in prefix,
-        lambda era: near is not None and era.distance(near) <= _LIFETIME,
-        lambda era: near is not None and era.distance(near) <= _LIFETIME // 5,
-        lambda era: near is not None and era.distance(near) <= 1,
-        lambda era: _GREAT_STATES.fullmatch(era.state),
-    ):
-        eras = list(filter(fits, eras)) or eras
+    eras = [era for era in eras if era.state in prefix] or eras
+    eras = [era for era in eras if era.state[-1] in prefix] or eras  # 魏 for 北魏
+    for years in _DISTANCES:
+        eras = [era for era in eras if near is not None and era.distance(near) <= years] or eras
+    eras = [era for era in eras if _GREAT_STATES.fullmatch(era.state)] or eras
     return eras[0] if len(eras) == 1 else None
 
 

@@ -5,8 +5,9 @@ import unicodedata
 from dataclasses import replace
 from functools import lru_cache
 
-from kgbuilder.normalize.times.chinese import SIMPLIFIED, read_chinese
+from kgbuilder.normalize.times.chinese import read_chinese
 from kgbuilder.normalize.times.english import read_english
+from kgbuilder.normalize.times.eras import SIMPLIFIED
 from kgbuilder.normalize.times.foreign import read_foreign
 from kgbuilder.normalize.times.phrases import Expression, Form, Phrase
 from kgbuilder.normalize.times.values import CACHE_SIZE, WINTER
@@ -16,7 +17,7 @@ MAX_LENGTH = 100  # longer words are no date
 _MARKS = str.maketrans("‐‑‒–—―−〜’`", "--------''", '\u200b\u200e\u200f\ufeff"“”') | SIMPLIFIED
 _HAN = re.compile("[\u4e00-\u9fff]")
 _CALENDAR_NOTE = re.compile(r"[\[(] ?[on]\.? ?s\b[^\])]*[\])]")
-_SPACE_BY_MARK = re.compile(r" (?=[-/,.'](?!\d\d\b))|(?<=[-/]) | (?=[-/])")
+_SPACE_BY_MARK = re.compile(r" (?=[-/,.])|(?<=[-/]) ")
 _SHORT_RANGE = re.compile(
     r"(?<![\d./-])([12][0-9]{3})( ?[-‐‑‒–—―−/] ?)'?([0-9]{1,2})(?! ?[-./]? ?\d|\w? ?[月世]|st|nd|rd|th)"
 )

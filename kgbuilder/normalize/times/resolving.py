@@ -119,7 +119,7 @@ def _full_year(phrase: Phrase, year: int, context: Context) -> int | None:
     if phrase.bc or (phrase.bc is None and near is not None and near < 0 and _is_bc(year, near)):
         return 1 - year
     if phrase.bc is None and year < 100 and (near is None or abs(year - near) > _NEAR):
-        return None
+        return _with_century(year, context) if phrase.day and year > 31 else None  # 14 July 54
     return year
 
 
@@ -129,11 +129,11 @@ def _is_bc(year: int, near: int) -> bool:
 
 
 def _with_century(year: int, context: Context) -> int | None:
+    """The last such year up to the document's date, and not long after the story."""
+    limits = [context.written.date.year] if context.written else []
     if context.story and context.story.date.year > 100:
-        return context.story.date.year + (year - context.story.date.year + 50) % 100 - 50
-    if context.written:
-        return context.written.date.year - (context.written.date.year - year) % 100
-    return None
+        limits.append(context.story.date.year + 20)
+    return min(limits) - (min(limits) - year) % 100 if limits and min(limits) >= 100 else None
 
 
 def _decade_or_century(phrase: Phrase, written: int, context: Context) -> Moment | None:
@@ -161,6 +161,8 @@ def _reign_year(phrase: Phrase, context: Context) -> Moment | None:
         year = None if near is None else cycle_year(phrase.cycle, near - (5 if near != glossed else 30))
     elif era and phrase.reign_year is not None and era.has(phrase.reign_year):
         year = era.last if phrase.reign_year < 0 else era.first + phrase.reign_year - 1
+        if not phrase.era and near is not None and year is not None and year < near - 1:
+            year = None  # a chronicle moves on, so a new era has probably begun
     else:
         year = None
     if glossed is not None and (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kgbuilder.normalize.times import chinese, english
-from kgbuilder.normalize.times.eras import era_name_length
+from kgbuilder.normalize.times.eras import SIMPLIFIED, era_name_length
 
 _ = r"[^\S\n]{1,3}"
 _MONTH = rf"\b(?-i:(?=[A-Z]))(?:{english.MONTH})\b(?: ?\.(?= ?\d))?"
@@ -42,6 +42,8 @@ _COUNTED = re.compile(
     r"\s(?:(?!was|[hi]i?s|as|has|thus|series|olympics|elections|census|championships)[a-z]+s"
     r"|men|women|people|children|feet|ft|km|m|kg|mm|cc|hp|rpm|hours|acre|square)\b"
 )
+_SINCE = re.compile(r"\b(?:since|the|an?) $")
+_CLAUSE = re.compile(r", (?:wh\w+|\w+ed|born|built) [^,.]*$")
 _NAME_GOES_ON = re.compile(r"\s(?!I\b)[A-Z][a-z]")
 
 _SMALL = chinese.SMALL
@@ -52,13 +54,16 @@ _WITHIN_YEAR = (
 _CHINESE = re.compile(
     rf"(?<![0-9一二三四五六七八九十百千〇零])(?:"
     rf"(?:{_SMALL}(?:年|个月|天|日)[之以]?后)"
-    rf"|(?:公元前?|前)?(?:[0-9]{{3,4}}|(?<=[元前])[0-9]{{1,2}}|[一二][〇零○O一二三四五六七八九]{{3}}) ?年代?{_WITHIN_YEAR}"
+    r"|(?:公元前?|前)?(?:[0-9]{3,4}|(?<=[元前])[0-9]{1,2}|[一二][〇零○O一二三四五六七八九]{3})"
+    rf" ?年代?{_WITHIN_YEAR}"
     rf"|(?:{chinese.YEAR_SHIFT}){_WITHIN_YEAR}"
     rf"|(?P<reign>(?:{_SMALL}|元)[年载]|{chinese.CYCLE}年?|改元|初年?|末年?|年间){_WITHIN_YEAR}"
     rf"|闰?(?:{_SMALL}|[正腊])月(?:初?{_SMALL}[日号]|初{_SMALL})?"
     r"|[次翌][月日]|(?:[数几多]年[之以]?后))"
 )
-_CLAUSE_END = "，。；：！？、,;:.\n\t 　）)至到-—"
+_CLAUSE_END = "，。；：！？、,;:.\n\t 　）)至到于-—"
+_SPAN_GOES_ON = re.compile("[间来内之前多余]|中[，,]")
+_GLOSS = re.compile(r"[(（]\D{0,3}\d{3}")
 _PARENTHESES = re.compile(r"[(（][^()（）\n]{0,200}[)）]")
 
 
@@ -66,9 +71,7 @@ def find_dates(text: str) -> list[tuple[int, int]]:
     """Spans in order, apart from one another. Some name a time that cannot be known: "years later"."""
     found = list(_english_dates(text))
     if not text.isascii():
-        found = sorted(
-            [*_chinese_dates(text.translate(chinese.SIMPLIFIED)), *found], key=lambda s: (s[0], -s[1])
-        )
+        found = sorted([*_chinese_dates(text.translate(SIMPLIFIED)), *found], key=lambda s: (s[0], -s[1]))
     spans: list[tuple[int, int]] = []
     for start, end in found:
         if not spans or start >= spans[-1][1]:
@@ -81,6 +84,12 @@ def find_asides(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _PARENTHESES.finditer(text)]
 
 
+def is_passing_remark(text: str, start: int, end: int) -> bool:
+    """As 1950 is in "Orbix, founded in 1950, said" and "the best year since 1950"."""
+    before = text[max(start - 40, 0) : start]
+    return bool(_SINCE.search(before) or (_CLAUSE.search(before) and text[end : end + 2].lstrip()[:1] == ","))
+
+
 def _english_dates(text: str) -> Iterator[tuple[int, int]]:
     for match in _ENGLISH.finditer(text):
         start, end = match.span()
@@ -90,8 +99,7 @@ def _english_dates(text: str) -> Iterator[tuple[int, int]]:
                 if (
                     not cue
                     or not cue[0][:1].isalpha()
-                    or (_NAME_GOES_ON.match(text, end)
-                    and not cue["strong"])
+                    or (_NAME_GOES_ON.match(text, end) and not cue["strong"])
                 ):
                     continue
             elif not _is_year(text, match, cue):
@@ -123,10 +131,10 @@ def _chinese_dates(text: str) -> Iterator[tuple[int, int]]:
                     start -= 1  # perhaps its dynasty
             elif not reign.endswith(("年", "载")) or reign in ("初年", "末年"):
                 continue
+            elif _GLOSS.search(match[0]):
+                pass  # its Western year follows
             elif reign == "元年" and start >= 2:
                 start -= 2  # an era that is not listed
-            elif (start and text[start - 1] not in _CLAUSE_END) or text[end : end + 1] in tuple(
-                "间来内中之前多余"
-            ):
+            elif (start and text[start - 1] not in _CLAUSE_END) or _SPAN_GOES_ON.match(text, end):
                 continue  # a duration: 历时三年
         yield start, end
