@@ -7,6 +7,7 @@ order. So any set of forms that is closed under those links can be aligned by it
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import reduce
+from itertools import combinations
 
 from msgspec import Struct
 
@@ -75,7 +76,7 @@ def align(forms: Mapping[int, Form]) -> dict[int, Alignment]:
     shared = sorted(key for key, groups in named.items() if len(groups) > 1)
     for key in shared:
         _join_namesakes(named[key])
-    for bond in sorted(bonded):
+    for bond in sorted(bond for bond, groups in bonded.items() if len(groups) > 1):
         groups = _roots(bonded[bond])
         if len(groups) > 1 and (not bond.startswith(IF_STATED) or any(map(_has_acronym, groups))):
             _join_unambiguous(groups)
@@ -96,7 +97,7 @@ def align(forms: Mapping[int, Form]) -> dict[int, Alignment]:
 
 
 def _roots(groups: Iterable[_Group]) -> list[_Group]:
-    return list(dict.fromkeys(group.root for group in groups))
+    return list({group.root: None for group in groups})
 
 
 def _merge(groups: list[_Group]) -> None:
@@ -120,6 +121,10 @@ def _join_namesakes(members: list[_Group]) -> None:
             if len(groups := _roots(alike)) > 1:
                 _join_unambiguous(groups)
 
+    kinds = list({member.root.traits: None for member in members})
+    if len(kinds) <= MAX_CANDIDATES and all(agree(a, b) for a, b in combinations(kinds, 2)):
+        _merge(_roots(members))
+        return
     join_within(lambda traits: traits)
     join_within(lambda traits: traits.born or traits.held)
     join_within(lambda traits: bool(traits.born or traits.held))
@@ -210,12 +215,17 @@ def _give_ids(groups: list[_Group]) -> None:
     """From the shortest full name. How often a name is used plays no part, so new mentions change nothing."""
     namesakes: dict[tuple[str, str], list[_Group]] = defaultdict(list)
     for group in groups:
-        *_, key = min((bool(form.seeks), len(form.key), form.key) for form in group.forms.values())
+        key = group.form.key
+        if len(group.forms) > 1:
+            *_, key = min([(bool(form.seeks), len(form.key), form.key) for form in group.forms.values()])
         namesakes[group.traits.type, key].append(group)
     for (entity_type, key), same in namesakes.items():
+        if len(same) == 1:
+            same[0].cluster = Cluster(entity_id(entity_type, key), same[0].traits)
+            continue
         marks: dict[str, list[_Group]] = defaultdict(list)
         for group in same:
-            marks[_distinction(group.traits) if len(same) > 1 else ""].append(group)
+            marks[_distinction(group.traits)].append(group)
         for mark, marked in marks.items():
             for group in marked:
                 unique = mark if len(marked) == 1 else f"{mark} {min(group.forms)}"

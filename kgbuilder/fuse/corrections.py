@@ -124,7 +124,7 @@ def _correct_party(draft: Draft, party: DraftParty, correction: Correction, name
     elif correction.action == "split":
         party.merges, party.apart = (name,), name
     elif correction.action == "reject":
-        draft.parties.remove(party)
+        draft.replace_parties([other for other in draft.parties if other is not party])
         draft.claims = [claim for claim in draft.claims if party not in (claim.subject, claim.object)]
     if correction.same_as:
         party.same_as += (correction.same_as,)
@@ -160,7 +160,7 @@ def _change_value(draft: Draft, claim: DraftClaim, subjects: list[DraftParty], v
             claim.subject = claim.object
         claim.object = draft.party_named(Mention(value), claim.relation.object, other_than=claim.subject)
         if claim.object.expected is not None:
-            claim.object.expected.append(claim.relation.object)
+            claim.object.expected[claim.relation.object] = 1
             settle_type(claim.object)
 
 

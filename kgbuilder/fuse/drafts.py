@@ -1,6 +1,7 @@
 """One document's referents and statements in the schema's terms, before corrections and alignment."""
 
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -17,6 +18,8 @@ _GENDERS = dict.fromkeys(["m", "man", "男", "男性", "q6581097"], "male") | di
     ["f", "woman", "女", "女性", "q6581072"], "female"
 )
 
+_OPPOSITES: dict[tuple[str, ...], tuple[str, ...]] = {("Person",): ("Place",), ("Place",): ("Person",)}
+
 
 @dataclass(slots=True, eq=False)
 class DraftParty:
@@ -25,7 +28,7 @@ class DraftParty:
     mentions: list[Mention]
     listed: bool  # the user listed it, so it is distinct from the others that they listed
     possible_types: tuple[str, ...] = ()  # empty for any
-    expected: list[tuple[str, ...]] | None = None  # what its relations say of a type that was left open
+    expected: dict[tuple[str, ...], int] | None = None  # for an open type: what its relations say, how often
     stated: list[str] = field(default_factory=list)  # other names that the source gives it
     same_as: tuple[str, ...] = ()
     merges: tuple[str, ...] = ()
@@ -54,16 +57,26 @@ class Draft:
     document: str
     parties: list[DraftParty]
     claims: list[DraftClaim]
+    _by_name: dict[str, list[DraftParty]] = field(default_factory=dict)
 
     def party_named(self, words: Mention, expected: tuple[str, ...], other_than: DraftParty) -> DraftParty:
         """The party that these words name; a new one if none of a fitting type has the name."""
-        for party in self.parties:
-            if party.name == words.text and party is not other_than and _may_be(party, expected):
-                if words.start is not None and words not in party.mentions:
+        if not self._by_name:
+            for party in self.parties:
+                self._by_name.setdefault(party.name, []).append(party)
+        namesakes = self._by_name.setdefault(words.text, [])
+        for party in namesakes:
+            if party is not other_than and _may_be(party, expected):
+                if words.start is not None:
                     party.mentions.append(words)
                 return party
-        self.parties.append(DraftParty(words.text, THING, [words], listed=False, expected=[]))
-        return self.parties[-1]
+        party = DraftParty(words.text, THING, [words], listed=False, expected={})
+        namesakes.append(party)
+        self.parties.append(party)
+        return party
+
+    def replace_parties(self, parties: list[DraftParty]) -> None:
+        self.parties, self._by_name = parties, {}
 
 
 class Drafter:
@@ -93,7 +106,7 @@ class Drafter:
         if entity_type != THING:
             party.possible_types = (entity_type,)
         elif not (imported and referent.type):
-            party.expected = []
+            party.expected = {}
         if listed:
             party.stated = [mention.text for mention in referent.mentions if mention.text != referent.name]
         return party
@@ -117,7 +130,7 @@ class Drafter:
         if statement.at or statement.since or statement.until:
             time = times.of_statement(statement.at, statement.since, statement.until)
             parts = (statement.at, statement.since, statement.until)
-            time_text = " – ".join(dict.fromkeys(part.text for part in parts if part))
+            time_text = " – ".join({part.text: None for part in parts if part})
         head = _expect(head, meaning.head_types, draft)
         other = value = None
         if relation.value == "date":
@@ -155,15 +168,19 @@ def settle_type(party: DraftParty) -> None:
     """An open type becomes the one that most of the party's relations expect."""
     if not party.expected:
         return
-    strict = [set(types) for types in party.expected if THING not in types]
-    possible = (set.intersection(*strict) or set.union(*strict)) if strict else set()
-    votes = Counter(
-        next((name for name in types if name in possible or not possible), THING) for types in party.expected
-    )
-    del votes[THING]
-    party.type = min(votes, key=lambda name: (-votes[name], name), default=THING)
-    party.possible_types = tuple(sorted(possible))
+    party.type, party.possible_types = _likeliest_type(tuple(party.expected.items()))
     party.expected = None
+
+
+@lru_cache(maxsize=1 << 12)
+def _likeliest_type(expected: tuple[tuple[tuple[str, ...], int], ...]) -> tuple[str, tuple[str, ...]]:
+    strict = [set(types) for types, _ in expected if THING not in types]
+    possible = (set.intersection(*strict) or set.union(*strict)) if strict else set()
+    votes: Counter[str] = Counter()
+    for types, times in expected:
+        votes[next((name for name in types if name in possible or not possible), THING)] += times
+    del votes[THING]
+    return min(votes, key=lambda name: (-votes[name], name), default=THING), tuple(sorted(possible))
 
 
 def _words_of(tail: Mention | DraftParty) -> Mention:
@@ -178,9 +195,8 @@ def _may_be(party: DraftParty, expected: tuple[str, ...]) -> bool:
     return not _person_and_place(party.expected, expected)
 
 
-def _person_and_place(earlier: list[tuple[str, ...]], expected: tuple[str, ...]) -> bool:
-    opposite = {("Person",): ("Place",), ("Place",): ("Person",)}.get(expected)
-    return opposite in earlier
+def _person_and_place(earlier: Container[tuple[str, ...] | None], expected: tuple[str, ...]) -> bool:
+    return _OPPOSITES.get(expected) in earlier
 
 
 def _expect(party: DraftParty, expected: tuple[str, ...], draft: Draft) -> DraftParty:
@@ -190,5 +206,5 @@ def _expect(party: DraftParty, expected: tuple[str, ...], draft: Draft) -> Draft
     if _person_and_place(party.expected, expected):
         party = draft.party_named(Mention(party.name), expected, other_than=party)
     if party.expected is not None:
-        party.expected.append(expected)
+        party.expected[expected] = party.expected.get(expected, 0) + 1
     return party

@@ -4,7 +4,6 @@ Referents that look alike share one Form, so a name in every document is aligned
 """
 
 import re
-from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -48,6 +47,8 @@ class Form(Struct, frozen=True, array_like=True, gc=False):
     @property
     def pins(self) -> list[str]:
         """Forms that share one of these are one entity, whatever else is known."""
+        if not (self.merges or self.traits.identifiers):
+            return []
         identifiers = [f"IRI {authority} {local}" for authority, local in self.traits.identifiers]
         pins = [] if self.traits.apart else identifiers
         return pins + [f"MERGE {merge}" for merge in self.merges]
@@ -74,7 +75,6 @@ class Form(Struct, frozen=True, array_like=True, gc=False):
         return [self.key, *self.pins, *self.bonds, *short_names]
 
 
-@lru_cache(maxsize=1 << 16)
 def form_of(text: str, traits: Traits, stated: tuple[str, ...] = (), seen: tuple[str, ...] = ()) -> Form:
     """`stated` are names that a source gives the thing; `seen` are mentions that a model grouped with it.
 
@@ -169,7 +169,7 @@ def _bonds(name: Name, stated: tuple[str, ...], state: str) -> tuple[str, ...]:
 
 
 def _other_spellings(text: str, name: Name, entity_type: str) -> set[str]:
-    spellings = {parse_name(without_umlauts(text), entity_type).key}
+    spellings = set() if text.isascii() else {parse_name(without_umlauts(text), entity_type).key}
     if entity_type == "Person":
         spellings.add(common_spelling(name.key))
         if name.detail:
@@ -221,7 +221,5 @@ def _spells(acronym: str, key: str) -> bool:
 
 def _differ_by_marker(a: str, b: str) -> bool:
     """Korea is not North Korea, nor Jon Arvel his son, even where a source shortens one to the other."""
-    first, second = markers(a), markers(b)
-    if first == second or is_han(a + b):
-        return False
-    return [w for w in a.split() if not markers(w)] == [w for w in b.split() if not markers(w)]
+    differing = set(a.split()) ^ set(b.split())
+    return all(map(markers, differing)) and not is_han(a + b) and markers(a) != markers(b)

@@ -57,7 +57,7 @@ def is_bare_title(name: str) -> bool:
 
 def is_generic_body(key: str) -> bool:
     """Whether every country may have an organisation of this name."""
-    return all(word in _BODIES for word in key.split())
+    return _BODIES.issuperset(key.split())
 
 
 def national_body(words: list[str]) -> tuple[str, list[str]] | None:

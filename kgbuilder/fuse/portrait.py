@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import NamedTuple
 
+from msgspec import json
 from msgspec.structs import replace
 
-from kgbuilder.fuse.drafts import DraftClaim, DraftParty
+from kgbuilder.fuse.drafts import Draft, DraftClaim, DraftParty
 from kgbuilder.fuse.forms import Form, form_of
 from kgbuilder.fuse.generic import is_generic_body
+from kgbuilder.fuse.ids import number
 from kgbuilder.fuse.placement import LOOSE, NATIONAL
 from kgbuilder.fuse.traits import NO_MIDDLE_NAME, Bounds, Traits, identifier
-from kgbuilder.normalize.names import find_country, fold, is_han, parse_name, word_set
+from kgbuilder.normalize.names import Name, find_country, fold, is_han, parse_name, word_set
 from kgbuilder.normalize.times import Time
 
 SURE = 0.5  # a claim that is more likely wrong than right says nothing of identity
 
-_BIRTH, _DEATH = ("BIRTH_DATE", "BORN_IN"), ("DEATH_DATE", "DIED_IN")
 _HOMES = word_set("NATIVE_OF BORN_IN")
 _KIN = word_set("HAS_PARENT HAS_SIBLING HAS_RELATIVE")
 # Works and awards can come after death; these cannot.
@@ -26,58 +29,98 @@ _EVENT_DATES = word_set("EVENT_DATE START_DATE END_DATE PARTICIPATED_IN LOCATED_
 _LONG_EVENT = re.compile(r"\b(?:wars?|movement|era|age|period|dynasty)\b|(?:战争|运动|时代|时期)$")
 
 
-def portray(
-    party: DraftParty, claims: list[DraftClaim], others: list[DraftParty], no_middle_name: bool
-) -> tuple[Form, Bounds | None, list[str]]:
-    """The party's form, the years in which it was active, and its neighbours as clues."""
-    claims = [claim for claim in claims if claim.confidence >= SURE]
-    name = parse_name(party.name, party.type)
-    born = died = held = active = None
-    homes: tuple[str, ...] = ()
-    state = ""
-    clues = _clues(party, claims) if party.type in ("Person", "Organization") else []
+class Portrait(NamedTuple):
+    number: int  # a hash of the form
+    form: Form
+    active: Bounds | None  # the years in which a person did something
+    clues: list[str]  # its neighbours
+
+
+def portray(party: DraftParty, claims: list[DraftClaim], draft: Draft) -> Portrait:
+    """`claims` are the sure ones that it takes part in."""
+    traits, active, clues = _plain_traits(party.type, party.possible_types), None, []
     if party.type == "Person":
-        own = [claim for claim in claims if claim.subject is party]
-        if dated := [claim for claim in own if claim.time]:
-            born, died = _best_years(dated, _BIRTH), _best_years(dated, _DEATH)
-            if not born and not died:
-                active = year_span([claim.time for claim in dated if claim.relation.name in _DONE_ALIVE])
-        if is_han(name.key):
-            homes = tuple(
-                sorted({fold(c.object.name) for c in own if c.object and c.relation.name in _HOMES})
+        traits, active = _person(party, claims, traits)
+        clues = _clues(party, claims)
+    elif party.type == "Organization":
+        clues = _clues(party, claims)
+        if is_generic_body(parse_name(party.name, party.type).key):
+            states = _states(
+                c.object for c in claims if c.subject is party and c.relation.name == "LOCATED_IN"
             )
-    elif party.type == "Event" and not _LONG_EVENT.search(name.key):
-        held = year_span([claim.time for claim in claims if claim.relation.name in _EVENT_DATES])
-    elif party.type == "Organization" and is_generic_body(name.key):
-        own_places = [c.object for c in claims if c.subject is party and c.relation.name == "LOCATED_IN"]
-        states = _states(own_places)
-        state = states[0] if len(states) == 1 else ""
-        # "The Senate" of a document that names one country is likely that country's.
-        clues += [LOOSE + key for key in ([state] if state else _states(others))]
-    details = ((name.initials, NO_MIDDLE_NAME),) if no_middle_name else ()
-    identifiers = tuple(sorted(set(map(identifier, party.same_as)))) if party.same_as else ()
-    traits = Traits(
-        party.type, party.possible_types, details, born, died, held, state, homes, identifiers, party.apart
-    )
-    seen = {mention.text for mention in party.mentions if mention.text != party.name}
-    form = form_of(party.name, traits, tuple(sorted(set(party.stated))), tuple(sorted(seen)))
-    if party.merges:
-        form = replace(form, merges=party.merges)
-    return form, active, clues
+            traits = replace(traits, state=states[0] if len(states) == 1 else "")
+            # "The Senate" of a document that names one country is likely that country's.
+            clues += [LOOSE + key for key in (states if traits.state else _states(draft.parties))]
+    elif party.type == "Event" and not _LONG_EVENT.search(fold(party.name)):
+        traits = replace(traits, held=year_span([c.time for c in claims if c.relation.name in _EVENT_DATES]))
+    if party.same_as or party.apart:
+        traits = replace(
+            traits, identifiers=tuple(sorted(set(map(identifier, party.same_as)))), apart=party.apart
+        )
+    names = frozenset(party.stated), frozenset([mention.text for mention in party.mentions])
+    return Portrait(*_numbered_form(party.name, traits, *names, party.merges), active, clues)
 
 
-def year_span(times: list[Time | None]) -> Bounds | None:
-    years = [year for time in times if time for year in (time.year_from, time.year_to) if year is not None]
-    return (min(years), max(years)) if years else None
+def year_span(times: Iterable[Time | None]) -> Bounds | None:
+    days = [day for time in times if time for day in (time.first, time.last) if day is not None]
+    return (min(days) // 10000, max(days) // 10000) if days else None
 
 
-def _best_years(claims: list[DraftClaim], relations: tuple[str, ...]) -> Bounds | None:
-    for relation in relations:
-        found = [claim for claim in claims if claim.relation.name == relation]
-        if found:
-            best = max(claim.confidence for claim in found)
-            return year_span([claim.time for claim in found if claim.confidence == best])
-    return None
+@cache
+def _plain_traits(entity_type: str, possible_types: tuple[str, ...]) -> Traits:
+    return Traits(entity_type, possible_types)
+
+
+@lru_cache(maxsize=1 << 16)
+def _numbered_form(
+    name: str, traits: Traits, stated: frozenset[str], seen: frozenset[str], merges: tuple[str, ...]
+) -> tuple[int, Form]:
+    form = form_of(name, traits, tuple(stated), tuple(seen - stated - {name}))
+    if merges:
+        form = replace(form, merges=merges)
+    return number(json.encode(form)), form
+
+
+def _person(party: DraftParty, claims: list[DraftClaim], traits: Traits) -> tuple[Traits, Bounds | None]:
+    name = parse_name(party.name, "Person")
+    dated: dict[str, list[DraftClaim]] = {}
+    for claim in claims:
+        if claim.time and claim.subject is party:
+            dated.setdefault(claim.relation.name, []).append(claim)
+    born = dated.get("BIRTH_DATE") or dated.get("BORN_IN")
+    died = dated.get("DEATH_DATE") or dated.get("DIED_IN")
+    active = None
+    if born or died:
+        traits = replace(traits, born=_best_years(born), died=_best_years(died))
+    elif dated:
+        active = year_span(
+            [claim.time for relation in dated.keys() & _DONE_ALIVE for claim in dated[relation]]
+        )
+    if not name.key.isascii() and is_han(name.key):
+        places = [c.object for c in claims if c.subject is party and c.relation.name in _HOMES]
+        traits = replace(traits, homes=tuple(sorted({fold(place.name) for place in places if place})))
+    elif not name.detail and any(_has_middle_name(other, name) for other in _neighbours(party, claims)):
+        traits = replace(traits, details=((name.initials, NO_MIDDLE_NAME),))
+    return traits, active
+
+
+def _neighbours(party: DraftParty, claims: list[DraftClaim]) -> list[DraftParty]:
+    return [claim.object if claim.subject is party else claim.subject for claim in claims if claim.object]
+
+
+def _has_middle_name(other: DraftParty, name: Name) -> bool:
+    """Then the one without plainly has none: John Adams, where he is John Quincy Adams's father."""
+    if other.type != "Person":
+        return False
+    fuller = parse_name(other.name, "Person")
+    return bool(fuller.detail) and fuller.key == name.key
+
+
+def _best_years(claims: list[DraftClaim] | None) -> Bounds | None:
+    if not claims:
+        return None
+    best = max([claim.confidence for claim in claims])
+    return year_span([claim.time for claim in claims if claim.confidence == best])
 
 
 def _states(parties: Iterable[DraftParty | None]) -> list[str]:
@@ -98,4 +141,4 @@ def _clues(party: DraftParty, claims: list[DraftClaim]) -> list[str]:
             clues.add(LOOSE + key)
         elif claim.relation.name == "CITIZEN_OF":
             clues.add(NATIONAL + key)
-    return sorted(clues)
+    return list(clues)

@@ -4,15 +4,15 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
-from msgspec import Struct, json
+from msgspec import Struct
 
 from kgbuilder.fuse.corrections import Correction, Corrector
 from kgbuilder.fuse.drafts import Draft, DraftClaim, Drafter, DraftParty
 from kgbuilder.fuse.forms import Form, is_short
 from kgbuilder.fuse.generic import is_bare_title
-from kgbuilder.fuse.ids import number
-from kgbuilder.fuse.portrait import portray
+from kgbuilder.fuse.portrait import SURE, portray
 from kgbuilder.fuse.traits import Bounds
 from kgbuilder.normalize.names import find_country, fold, is_demonym, parse_name
 from kgbuilder.normalize.times import parse_time
@@ -28,12 +28,12 @@ class Party(Struct, array_like=True, gc=False):
 
     name: str
     type: str
-    form: int | None
-    holder: int | None
     names: list[tuple[str, int]]  # each with its rank
     mentions: list[tuple[str, int | None, int | None]]
-    active: Bounds | None = None
-    clues: list[str] = []
+    form: int | None
+    holder: int | None
+    active: Bounds | None
+    clues: list[str]
 
 
 class Claim(Struct, array_like=True, gc=False):
@@ -73,27 +73,22 @@ class Reader:
         numbers = {party: index for index, party in enumerate(draft.parties)}
         involving: dict[DraftParty, list[DraftClaim]] = {party: [] for party in draft.parties}
         for claim in draft.claims:
-            involving[claim.subject].append(claim)
-            if claim.object is not None:
-                involving[claim.object].append(claim)
-            elif claim.relation.name == "ALIAS" and claim.value:
-                claim.subject.stated.append(claim.value)
-        elders = _named_without_middles(draft, involving)
+            if claim.confidence >= SURE:
+                involving[claim.subject].append(claim)
+                if claim.object is not None:
+                    involving[claim.object].append(claim)
+                elif claim.relation.name == "ALIAS" and claim.value:
+                    claim.subject.stated.append(claim.value)
         parties, forms = [], {}
         for party in draft.parties:
-            mentions = [(mention.text, mention.start, mention.end) for mention in party.mentions]
-            read = Party(
-                party.name, party.type, None, None, _names(party), mentions or [(party.name, None, None)]
-            )
+            mentions = [(m.text, m.start, m.end) for m in party.mentions] or [(party.name, None, None)]
+            known = (party.name, party.type, _names(party), mentions)
             if party in holders:
-                read.holder = numbers[holders[party]]
+                parties.append(Party(*known, None, numbers[holders[party]], None, []))
             else:
-                form, read.active, read.clues = portray(
-                    party, involving[party], draft.parties, party in elders
-                )
-                read.form = number(json.encode(form))
-                forms[read.form] = form
-            parties.append(read)
+                number, form, active, clues = portray(party, involving[party], draft)
+                forms[number] = form
+                parties.append(Party(*known, number, None, active, clues))
         date = parse_time(document.date) if document.date else None
         claims = [_claim(claim, numbers, document) for claim in _share_times(draft.claims)]
         return Reading(date.edtf if date else None, parties, claims, applied), forms
@@ -101,22 +96,30 @@ class Reader:
 
 def _join_surnames(draft: Draft) -> None:
     """Within one document, "Dr. Talven" is the only Talven whom it names in full."""
-    people = [(party, parse_name(party.name, "Person")) for party in draft.parties if party.type == "Person"]
-    for party, name in people:
-        if party.listed or party.same_as or name.surname or fold(party.name).startswith("mrs "):
-            continue
-        bearers = [(other, full) for other, full in people if full.surname == name.key]
-        if len({full.key for _, full in bearers}) != 1:
-            continue
-        bearer = bearers[0][0]
-        if any({claim.subject, claim.object} == {party, bearer} for claim in draft.claims):
-            continue
-        bearer.mentions += party.mentions
-        bearer.stated += party.stated
-        draft.parties.remove(party)
-        for claim in draft.claims:
-            claim.subject = bearer if claim.subject is party else claim.subject
-            claim.object = bearer if claim.object is party else claim.object
+    bare = []
+    bearers: dict[str, dict[str, DraftParty]] = defaultdict(dict)
+    for party in draft.parties:
+        if party.type == "Person":
+            name = parse_name(party.name, "Person")
+            if name.surname:
+                bearers[name.surname].setdefault(name.key, party)
+            elif not (party.listed or party.same_as or fold(party.name).startswith("mrs ")):
+                bare.append((party, name.key))
+    if not bare:
+        return
+    related = {frozenset((claim.subject, claim.object)) for claim in draft.claims}
+    joined = {}
+    for party, surname in bare:
+        if len(bearers[surname]) == 1:
+            (bearer,) = bearers[surname].values()
+            if frozenset((party, bearer)) not in related:
+                bearer.mentions += party.mentions
+                bearer.stated += party.stated
+                joined[party] = bearer
+    draft.replace_parties([party for party in draft.parties if party not in joined])
+    for claim in draft.claims:
+        claim.subject = joined.get(claim.subject, claim.subject)
+        claim.object = claim.object and joined.get(claim.object, claim.object)
 
 
 def _give_to_holders(draft: Draft) -> dict[DraftParty, DraftParty]:
@@ -147,31 +150,27 @@ def _is_personal(claim: DraftClaim, party: DraftParty) -> bool:
     return personal and not (party.same_as or party.merges)
 
 
-def _named_without_middles(draft: Draft, involving: dict[DraftParty, list[DraftClaim]]) -> set[DraftParty]:
-    """Those who plainly have no middle name: John Adams, where he is John Quincy Adams's father."""
-    people = [(party, parse_name(party.name, "Person")) for party in draft.parties if party.type == "Person"]
-    return {
-        party
-        for other, fuller in people
-        if fuller.detail
-        for party, name in people
-        if name.key == fuller.key
-        and not name.detail
-        and any(other in (claim.subject, claim.object) for claim in involving[party])
-    }
-
-
 def _names(party: DraftParty) -> list[tuple[str, int]]:
-    ranks = dict.fromkeys(party.same_as, IDENTIFIER)
-    ranks.update(dict.fromkeys([*party.stated, *[mention.text for mention in party.mentions]], ALIAS))
-    ranks[party.name] = SHORT_NAME if is_short(party.name, party.type) else FULL_NAME
-    if party.type == "Place":
-        country = find_country(parse_name(party.name, "Place").key)
-        if country and is_demonym(party.name):
-            ranks.update({party.name: DEMONYM, country.name: SHORT_NAME})
+    found = dict.fromkeys(party.same_as, IDENTIFIER) if party.same_as else {}
+    for text in party.stated:
+        found[text] = ALIAS
+    for mention in party.mentions:
+        found[mention.text] = ALIAS
+    found.update(_own_ranks(party.name, party.type))
     if party.shown_as:
-        ranks[party.shown_as] = AMENDED_NAME
-    return list(ranks.items())
+        found[party.shown_as] = AMENDED_NAME
+    return list(found.items())
+
+
+@lru_cache(maxsize=1 << 16)
+def _own_ranks(name: str, entity_type: str) -> list[tuple[str, int]]:
+    if (
+        entity_type == "Place"
+        and (country := find_country(parse_name(name, "Place").key))
+        and is_demonym(name)
+    ):
+        return [(name, DEMONYM), (country.name, SHORT_NAME)]
+    return [(name, SHORT_NAME if is_short(name, entity_type) else FULL_NAME)]
 
 
 def _share_times(claims: list[DraftClaim]) -> list[DraftClaim]:

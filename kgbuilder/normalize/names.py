@@ -113,7 +113,7 @@ def is_han(text: str) -> bool:
 
 def without_umlauts(text: str) -> str:
     """The spelling that writes ü as ue, where `fold` writes u."""
-    return text if text.isascii() else unicodedata.normalize("NFC", text).lower().translate(_UMLAUTS)
+    return unicodedata.normalize("NFC", text).lower().translate(_UMLAUTS)
 
 
 def common_spelling(key: str) -> str:
@@ -127,6 +127,7 @@ def common_spelling(key: str) -> str:
     return " ".join([_respelled(word) if len(word) > 5 else word for word in words])
 
 
+@lru_cache(maxsize=1 << 14)
 def _respelled(word: str) -> str:
     for pattern, replacement in _TRANSLITERATIONS:
         word = pattern.sub(replacement, word)
@@ -161,6 +162,7 @@ def telling_words(key: str) -> list[str]:
     return [word for word in key.split() if word not in _LINKING_WORDS]
 
 
+@lru_cache(maxsize=1 << 14)
 def markers(key: str) -> frozenset[str]:
     """The numbers, directions and generations in a key, which tell like names apart."""
     found = set()
@@ -186,7 +188,7 @@ def _person(text: str) -> Name:
         return Name(folded, surname=surname, surname_only=_HAN_BARE_SURNAME.fullmatch(folded) is not None)
     if "(" in text or _HAS_HAN.search(folded):
         return Name(folded)
-    words = _in_spoken_order(text)
+    words = _in_spoken_order(text) if "," in text else folded.split()
     titled = False
     while len(words) > 1 and words[0] in _TITLES:
         words, titled = words[1:], True
@@ -196,7 +198,7 @@ def _person(text: str) -> Name:
     if len(words) > 1 and (words[-1] in _GENERATIONS or _ROMAN.fullmatch(words[-1])):
         last = words.pop()
         suffix = [_GENERATIONS.get(last, last)]
-    if len(words) < 2 or not all(word.isalpha() for word in words):
+    if len(words) < 2 or not "".join(words).isalpha():
         return Name(" ".join(words + suffix) or folded, surname_only=titled and len(words + suffix) == 1)
     start = next((i for i in range(1, len(words) - 1) if words[i] in _PARTICLES), len(words) - 1)
     family = " ".join(words[start:] + suffix)

@@ -54,7 +54,8 @@ class FormIndex:
     def clusters_named(self, key: str) -> list[Cluster]:
         """The entities that have this key as a name or a full alias."""
         rows = self._db.execute(
-            "SELECT alignment FROM forms WHERE key = :key OR number IN (SELECT form FROM links WHERE key = :key)",
+            """SELECT alignment FROM forms
+                WHERE key = :key OR number IN (SELECT form FROM links WHERE key = :key)""",
             {"key": key},
         )
         return sorted({_alignment(body).cluster for (body,) in rows}, key=lambda cluster: cluster.id)

@@ -16,6 +16,8 @@ from kgbuilder.store.database import EACH, listed
 _encode = msgpack.Encoder().encode
 Shape = tuple[str, str, str]  # subject type, relation, and object type or ""
 
+_StoredRow = tuple[int, str, str, int, int, str, str, str, str]
+
 
 class Placement(Struct, array_like=True, gc=False):
     """For each party of a reading: its entity's id and type, and whether its clues are counted."""
@@ -45,6 +47,7 @@ class Projection:
         self._db = db
         self._relation = cache(schema.relation)
         self._revision = revision
+        self._shapes = _Shapes(db)
         self._types: dict[str, str] = {}  # of the entities touched
         self._losing: set[str] = set()
         self._names: dict[tuple[str, str, int], int] = defaultdict(int)
@@ -104,50 +107,88 @@ class Projection:
                 rows.append((topic, key, document, index))
 
     def _write_facts(self) -> None:
-        """Fuse each touched topic anew. Only a fact that changed gets the new revision."""
-        db, shapes = self._db, _Shapes(self._db)
-        stored: dict[int, dict[str, tuple[Variant, Shape]]] = defaultdict(dict)
-        before: dict[int, dict[str, tuple[int, list[str]]]] = defaultdict(dict)
-        for topic, tail, key, shape, conflict, *variant in db.execute(
+        db = self._db
+        stored: dict[int, list[_StoredRow]] = defaultdict(list)
+        for row in db.execute(
             f"""SELECT topic, tail, variant, shape, conflict, subject, object, own_value, own_time
                 FROM facts WHERE topic IN {EACH} ORDER BY topic, tail, rank""",
             listed(self._touched),
         ):
-            stored[topic][key] = Variant(*variant), shapes.by_number[shape]
-            before[topic].setdefault(tail, (conflict, []))[1].append(key)
+            stored[row[0]].append(row)
         unsupported = self._unsupported()
-        rows, deleted, removed = [], [], []
+        rows: list[tuple[object, ...]] = []
+        deleted, removed = [], []
         for topic in sorted(self._touched):
-            touched, old = self._touched[topic], before.get(topic, {})
-            variants = stored[topic] | touched if old else touched
-            relation = self._relation(next(iter(touched.values()))[1][1])
-            keys = {variant: key for key, (variant, _) in variants.items() if (topic, key) not in unsupported}
-            kept = set()
-            for fact in fuse(relation, list(keys)) if keys else ():
-                says, members = fact.says, [keys[variant] for variant in fact.variants]
-                tail = keys.get(says) or says.key
-                if tail in old:
-                    kept.add(tail)
-                    if old[tail] == (fact.conflict, members) and touched.keys().isdisjoint(members):
-                        del old[tail]
-                        continue
-                shapes.tally[variants[members[0]][1]] += 1
-                on_node = says.value != "" or (says.time != "" and relation.name in DATING)
-                ending = (says.value, says.time, int(fact.conflict), int(on_node), self._revision)
-                for rank, key in enumerate(members):
-                    variant, shape = variants[key]
-                    rows.append((topic, tail, rank, key, shapes.number(shape), *variant, *ending))
-            for tail, (_, members) in old.items():
-                shapes.tally[variants[members[0]][1]] -= 1
+            touched = self._touched[topic]
+            if len(touched) == 1 and topic not in stored:  # most facts: new, and with nothing to fuse
+                ((key, (variant, shape)),) = touched.items()
+                self._shapes.tally[shape] += 1
+                rows.append(self._row(topic, key, 0, key, variant, shape, variant, False))
+                continue
+            for tail, survives in self._fuse_anew(topic, stored[topic], unsupported, rows):
                 deleted.append((topic, tail))
-                if tail not in kept:
+                if not survives:
                     removed.append((self._revision, fact_id(topic, tail)))
         db.executemany("DELETE FROM facts WHERE topic = ? AND tail = ?", deleted)
         db.executemany(f"INSERT INTO facts VALUES ({', '.join('?' * 14)})", rows)
         db.executemany("INSERT OR IGNORE INTO removed VALUES (?, ?)", removed)
-        shapes.write()
+        self._shapes.write()
 
-    def _unsupported(self) -> set[tuple[object, ...]]:
+    def _fuse_anew(
+        self, topic: int, stored: list[_StoredRow], unsupported: set[object], rows: list[tuple[object, ...]]
+    ) -> Iterator[tuple[str, bool]]:
+        """Adds the rows of the topic's changed facts. Yields each stored one to delete, and if it stays."""
+        touched, shapes = self._touched[topic], self._shapes
+        variants = dict(touched)
+        old: dict[str, tuple[int, list[str]]] = {}
+        for _, tail, key, shape, conflict, *said in stored:
+            variants[key] = Variant(*said), shapes.by_number[shape]
+            old.setdefault(tail, (conflict, []))[1].append(key)
+        keys = {variant: key for key, (variant, _) in variants.items() if (topic, key) not in unsupported}
+        _, (_, relation, _) = next(iter(touched.values()))
+        rewritten = set()
+        for fact in fuse(self._relation(relation), list(keys)) if keys else ():
+            members = [keys[variant] for variant in fact.variants]
+            tail = keys.get(fact.says) or fact.says.key
+            if old.get(tail) == (fact.conflict, members) and touched.keys().isdisjoint(members):
+                del old[tail]
+                continue
+            rewritten.add(tail)
+            shapes.tally[variants[members[0]][1]] += 1
+            for rank, key in enumerate(members):
+                rows.append(self._row(topic, tail, rank, key, *variants[key], fact.says, fact.conflict))
+        for tail, (_, members) in old.items():
+            shapes.tally[variants[members[0]][1]] -= 1
+            yield tail, tail in rewritten
+
+    def _row(
+        self,
+        topic: int,
+        tail: str,
+        rank: int,
+        key: str,
+        own: Variant,
+        shape: Shape,
+        says: Variant,
+        conflict: bool,
+    ) -> tuple[object, ...]:
+        on_node = 1 if says.value or (says.time and shape[1] in DATING) else 0
+        number = self._shapes.number(shape)
+        return (
+            topic,
+            tail,
+            rank,
+            key,
+            number,
+            *own,
+            says.value,
+            says.time,
+            int(conflict),
+            on_node,
+            self._revision,
+        )
+
+    def _unsupported(self) -> set[object]:
         query = "SELECT 1 FROM evidence WHERE topic = ? AND variant = ? LIMIT 1"
         weakened = {row[:2] for row in self._evidence[-1]}
         return {variant for variant in weakened if self._db.execute(query, variant).fetchone() is None}

@@ -78,7 +78,7 @@ def test_removal_leaves_no_word_in_any_file(tmp_path):
         "qqdocument",
         SHARED,
         entity("Mira Talven", "Person", "Ada Qqalias", same_as=["https://qqhost.example/1"]),
-        fact("Mira Talven", "qqlabel", "Qqplace"),
+        fact("Mira Talven", "qqlabel 1", "Qqplace"),
         text="Mira Talven, or Ada Qqalias, knew a qqsecret about Qqplace.",
         source={"title": "Qqtitle"},
     )

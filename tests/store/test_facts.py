@@ -109,18 +109,18 @@ def test_a_documents_own_facts_keep_its_own_times(tmp_path):
 
 def test_a_new_schema_is_kept_and_applies_to_stored_documents(tmp_path):
     path = tmp_path / "schema.toml"
-    path.write_text('[relations.LED_BY]\nsingle = true\nsynonyms = ["zorbed by"]\n')
-    store = build(tmp_path / "kg", record("a", fact("Orbix", "zorbed by", MIRA, since="1990", until="1999")))
+    path.write_text('[relations.LED_BY]\nsingle = true\nsynonyms = ["code 7"]\n')
+    store = build(tmp_path / "kg", record("a", fact("Orbix", "code 7", MIRA, since="1990", until="1999")))
     with store.snapshot() as snapshot:
-        assert snapshot.status().own_relations == {"ZORBED_BY": 1}
+        assert snapshot.status().own_relations == {"CODE_7": 1}
     with store.writer() as writer:
         writer.use_schema(load_schema(path))
     add(
         store,
         record(
             "b",
-            fact("Orbix", "zorbed by", "Jon Arvel", at="1995"),
-            fact("Orbix", "zorbed by", "Ada Quill", at="2005"),
+            fact("Orbix", "code 7", "Jon Arvel", at="1995"),
+            fact("Orbix", "code 7", "Ada Quill", at="2005"),
         ),
     )
     with store.snapshot() as snapshot:
