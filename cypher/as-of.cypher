@@ -10,6 +10,10 @@ WHERE coalesce(r.start_min, s.start_min, $date_last) <= $date_last
   // With no end given, a fact ends when either party dies or is dissolved, unless it began after that.
   AND (r.end_max IS NOT NULL OR s.end_max IS NULL OR s.end_max >= $date_first OR s.end_max < r.start_min)
   AND (r.end_max IS NOT NULL OR o.end_max IS NULL OR o.end_max >= $date_first OR o.end_max < r.start_min)
+  // Nothing that a person does lasts over 100 years.
+  AND (s.type <> 'Person' OR r.time IS NULL
+       OR (coalesce(r.start_min, r.end_min - 1000000) <= $date_last
+           AND coalesce(r.end_max, r.start_max + 1000000) >= $date_first))
 RETURN s.name AS subject, type(r) AS relation, o.name AS object, r.time AS time,
        CASE
          WHEN r.time IS NULL AND r.reported_min <= $date_last THEN 'reported'

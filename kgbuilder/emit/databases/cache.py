@@ -3,8 +3,6 @@
 import hashlib
 import shutil
 import tempfile
-from collections import defaultdict
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,22 +12,12 @@ import ladybug
 
 from kgbuilder.emit.databases.folder import cache_folder, cache_lock
 from kgbuilder.emit.databases.patterns import EMPTY_TABLE
-from kgbuilder.emit.databases.properties import EDGE_KINDS, VERSION, Kind, Projection, quoted
+from kgbuilder.emit.databases.properties import VERSION, Projection
+from kgbuilder.emit.databases.tables import ADDRESS_SPACE, NODE_TABLE, write_database
 from kgbuilder.errors import KgbuilderError
 from kgbuilder.store import Snapshot, Store
 
-NODE_TABLE = "_node"
 KEPT_THRESHOLDS = 3  # files of one revision, each for another `min_confidence`
-_BATCH = 10_000
-_ADDRESS_SPACE = 1 << 38  # by default each open database reserves 8 TB
-_COLUMN_TYPES: dict[Kind, str] = {
-    "text": "STRING",
-    "texts": "STRING[]",
-    "integer": "INT64",
-    "float": "DOUBLE",
-    "date": "DATE",
-    "boolean": "BOOLEAN",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +38,7 @@ def open_cache(snapshot: Snapshot, graph_dir: Path, min_confidence: float) -> Op
             return _write_and_open(projection, path, graph_dir)
         except OSError:  # a graph that may only be read, or a full disk
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-                _write(projection, Path(scratch, path.name))
+                write_database(projection, Path(scratch, path.name))
                 opened = _open(Path(scratch, path.name))
                 return OpenCache(path, opened.database, opened.relations)
     except (OSError, RuntimeError) as error:
@@ -71,7 +59,7 @@ def _write_and_open(projection: Projection, path: Path, graph_dir: Path) -> Open
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
         try:
-            _write(projection, draft / path.name)
+            write_database(projection, draft / path.name)
             (draft / path.name).replace(path)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
@@ -88,47 +76,10 @@ def _write_and_open(projection: Projection, path: Path, graph_dir: Path) -> Open
 
 
 def _open(path: Path) -> OpenCache:
-    database = ladybug.Database(path, read_only=True, max_db_size=_ADDRESS_SPACE)
+    database = ladybug.Database(path, read_only=True, max_db_size=ADDRESS_SPACE)
     with ladybug.Connection(database) as connection:
         result: Any = connection.execute("CALL show_tables() RETURN name")
         tables = frozenset(name for (name,) in result)
     if NODE_TABLE not in tables:
         raise RuntimeError(f"{path} is incomplete")
     return OpenCache(path, database, tables - {NODE_TABLE, EMPTY_TABLE})
-
-
-def _write(projection: Projection, path: Path) -> None:
-    import pyarrow as pa
-
-    arrow_types = {
-        "text": pa.string(),
-        "texts": pa.list_(pa.string()),
-        "integer": pa.int64(),
-        "float": pa.float64(),
-        "date": pa.date32(),
-        "boolean": pa.bool_(),
-    }
-    node_type, edge_type = (
-        pa.struct([(key, arrow_types[kind]) for key, kind in kinds.items()])
-        for kinds in (projection.node_kinds, EDGE_KINDS)
-    )
-    tables = defaultdict(list)
-    for _, nodes in projection.nodes(_BATCH):
-        tables[NODE_TABLE].append(pa.RecordBatch.from_struct_array(pa.array(nodes, node_type)))
-    for relation, edges in projection.edges(_BATCH):
-        subjects, objects, properties = zip(*edges, strict=True)
-        columns = [pa.array(subjects), pa.array(objects), *pa.array(properties, edge_type).flatten()]
-        tables[relation].append(pa.record_batch(columns, ["from", "to", *EDGE_KINDS]))
-
-    with ladybug.Database(path, max_db_size=_ADDRESS_SPACE) as database, ladybug.Connection(database) as db:
-        db.execute(f"CREATE NODE TABLE {NODE_TABLE}({_columns(projection.node_kinds)}, PRIMARY KEY (id))")
-        for relation in sorted({*tables, EMPTY_TABLE} - {NODE_TABLE}):
-            ends = f"FROM {NODE_TABLE} TO {NODE_TABLE}"
-            db.execute(f"CREATE REL TABLE {quoted(relation)}({ends}, {_columns(EDGE_KINDS)})")
-        for name in list(tables):
-            db.execute(f"COPY {quoted(name)} FROM $rows", {"rows": pa.Table.from_batches(tables.pop(name))})
-        db.execute("CHECKPOINT")
-
-
-def _columns(kinds: Mapping[str, Kind]) -> str:
-    return ", ".join(f"{quoted(key)} {_COLUMN_TYPES[kind]}" for key, kind in kinds.items())

@@ -93,8 +93,7 @@ def _subscript(operand: str, items: Sequence[Token]) -> str:
     bounds = [f"({_expressions(part)})" if part else "" for part in split(items, "..")]
     first = _FROM_ONE.format(bounds[0] or "0")
     if len(bounds) == 1:  # past the end Neo4j gives null, and LadybugDB an error
-        item = f"list_slice({operand}, {first}, {first})"
-        return f" list_extract(list_concat({item}, [CASE WHEN false THEN list_any_value({item}) END]), 1)"
+        return f" list_extract(CASE WHEN size({operand}) >= abs({first}) THEN {operand} END, {first})"
     last = "CASE WHEN {0} < 0 THEN {0} - 1 ELSE {0} END".format(bounds[1] or _FAR)
     return f" list_slice({operand}, {first}, {last})"
 

@@ -20,7 +20,7 @@ ENTITY = "Entity"
 BEST_SOURCES = 3
 MAX_NAME = 1000  # Neo4j cannot index a value of over about 8 kB
 
-# The earliest and latest day on which something may have begun and ended, as year * 10000 + month * 100 + day.
+# The earliest and latest day on which something may have begun and ended, as numbers such as 19540714.
 _BOUNDS: dict[str, Kind] = dict.fromkeys(("start_min", "start_max", "end_min", "end_max"), "integer")
 _YEARS: dict[str, Kind] = {"year_from": "integer", "year_to": "integer"}
 _NODE: dict[str, Kind] = {
@@ -104,7 +104,7 @@ class Projection:
         return {relation for _, relation, target in self.snapshot.relations() if target is not None}
 
     def gone(self, since: str) -> tuple[list[str], list[str]]:
-        """The ids of the nodes and of the edges that may have been there at that revision, and are not now."""
+        """The ids of the nodes, and of the edges, that may have been there at that revision and are not."""
         removed = self.snapshot.removed(since)
         changed = self.snapshot.facts(since=since) if self.min_confidence else ()
         doubted = [fact.id for fact in changed if fact.confidence < self.min_confidence]

@@ -39,7 +39,8 @@ class Parameter:
         if self.kind == "time":
             from kgbuilder.normalize.times import parse_time
 
-            time = parse_time(f"{value:05}" if isinstance(value, int) and value < 0 else text)
+            year = re.fullmatch(r"(-?)([0-9]{1,3})", text)  # EDTF wants four digits
+            time = parse_time(year[1] + year[2].zfill(4) if year else text)
             if time is None or time.first is None or time.last is None:
                 raise self._not(text, "a date such as 1925, 1925-03-14 or '44 BC'")
             return {f"{self.name}_first": time.first, f"{self.name}_last": time.last}

@@ -18,6 +18,7 @@ from kgbuilder.emit.databases.syntax import Token, source
 from kgbuilder.errors import KgbuilderError, UsageError
 
 CONNECT_SECONDS = 10
+MAX_PORT = 65535  # a higher one would wrap around to another service's
 _ADDRESS = re.compile(
     r"((?:bolt|neo4j)(?:\+ssc|\+s)?://)(?:(.*)@)?([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?/?(\?.*)?", re.S
 )
@@ -84,7 +85,9 @@ class Server:
 def connect(uri: str) -> Iterator[Server]:
     """Credentials come from NEO4J_USERNAME and NEO4J_PASSWORD, or from the URI where it has them."""
     parts = _ADDRESS.fullmatch(uri.strip())
-    if parts is None:  # not shown: there is no telling which part of it is a password
+    if (
+        parts is None or int((parts[4] or ":0")[1:]) > MAX_PORT
+    ):  # not shown: there is no telling which part of it is a password
         raise UsageError("a Neo4j address looks like bolt://localhost:7687 or neo4j+s://HOST")
     scheme, credentials, host, port, routing = parts.groups(default="")
     address = scheme + host + port
@@ -101,7 +104,7 @@ def connect(uri: str) -> Iterator[Server]:
             notifications_min_severity="OFF",
         )
     except (ValueError, exceptions.ConfigurationError):
-        raise UsageError(f"the port or the options of the Neo4j address {address} are not valid") from None
+        raise UsageError(f"the options of the Neo4j address {address} are not valid") from None
     with driver:
         try:
             driver.verify_connectivity()  # fails at once, where a transaction would retry for 30 s

@@ -2,6 +2,7 @@
 
 from kgbuilder.emit.databases import run_query, sync
 from kgbuilder.read import read_documents
+from kgbuilder.records import Document, Extraction, Referent, Statement
 from kgbuilder.store import Store
 
 AWKWARD = [
@@ -12,6 +13,7 @@ AWKWARD = [
     "\\u0027 \\\\u0060 // not a comment",
     "周慎之 😀",
     '["looks", "like JSON"]',
+    '{"a": 1}',
     "null",
 ]
 
@@ -76,3 +78,11 @@ def awkward_records():
         document("c", fact("Gaius Verrus", "founded", "Collegium", at="44 BC")),
         document("d", *(fact("Ada Quill", "created", name) for name in [*AWKWARD, "long " * 150])),
     ]
+
+
+def add_doubtful(graph, name, person, employer, confidence):
+    """As an extractor would: imported facts are never in doubt."""
+    referents = (Referent(person, "Person"), Referent(employer, "Organization"))
+    found = Extraction(referents, (Statement(0, "WORKED_FOR", 1, confidence=confidence),))
+    with graph.store.writer() as writer:
+        assert not writer.add([(Document(name, f"{person}, {employer}, {confidence}"), found)], "test")

@@ -62,12 +62,11 @@ class Nodes:
         self.written += len(new) + self._update(wanted, {ENTITY, label})
 
     def all_ids(self) -> set[str]:
-        return {
-            id for (id,) in self._server.stream(f"MATCH (n:{ENTITY}) WHERE n.{MARK} IS NOT NULL RETURN n.id")
-        }
+        listing = f"MATCH (n:{ENTITY}) WHERE n.{MARK} IS NOT NULL RETURN n.id"
+        return {node_id for (node_id,) in self._server.stream(listing)}
 
     def retire(self, ids: Sequence[str]) -> list[str]:
-        """Deletes these nodes, once their edges have gone. Gives the names of all that stay for a user's sake."""
+        """Deletes these nodes, whose edges have gone. Gives the names of all that stay for a user's sake."""
         self._writer.wait()
         kept = self._retire(list(self._kept.values()))
         for batch in in_batches(ids):
