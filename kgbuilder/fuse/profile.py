@@ -174,8 +174,8 @@ def _place(claim: Claim) -> tuple[str, str | None] | None:
     """The claim's field, and what its value is to the person."""
     if claim.relation not in _FIELDS:
         words = claim.relation.lower().replace("_", " ")
-        relation = f"{words} this person" if claim.inverse else words
-        return ("social_relations", relation) if claim.other_is_person else None
+        tie = f"{words} this person" if claim.inverse else words
+        return ("social_relations", tie) if claim.other_is_person else None
     field, relation = _FIELDS[claim.relation]
     if claim.inverse:
         return (field, _CONVERSES.get(relation or "", relation)) if field in _TIES else None

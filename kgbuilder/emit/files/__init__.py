@@ -6,7 +6,7 @@ from pathlib import Path
 from kgbuilder.emit.files.atomic import whole_file
 from kgbuilder.emit.files.options import ExportOptions
 from kgbuilder.errors import KgbuilderError, UsageError
-from kgbuilder.store import Snapshot
+from kgbuilder.store import Snapshot, correction_file, database
 
 __all__ = ["FORMATS", "ExportOptions", "export"]
 
@@ -21,6 +21,7 @@ _OTHER_NAMES = {
     "json-ld": "jsonld",
     "csv": "quadruples",
 }
+_RECORD_FILES = (database.FILE_NAME, correction_file.FILE_NAME)
 _DEFAULTS = ExportOptions()
 
 
@@ -58,9 +59,11 @@ def _spare_inputs(snapshot: Snapshot, path: Path) -> None:
     """Corpora are .jsonl and .csv files too, so one slip of the name would destroy one."""
     if not path.is_file():
         return
-    target = str(path.resolve())
+    target = path.resolve()
+    if target.parent == snapshot.directory.resolve() and target.name.startswith(_RECORD_FILES):
+        raise KgbuilderError(f"cannot write {path}: it is part of the graph")
     origins = {document.origin for document in snapshot.documents(text=False) if document.origin}
-    if target in origins or str(path.absolute()) in origins:
+    if str(target) in origins or str(path.absolute()) in origins:
         raise KgbuilderError(f"cannot write {path}: the graph's documents were read from it")
 
 

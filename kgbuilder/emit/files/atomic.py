@@ -10,6 +10,8 @@ from typing import TextIO
 
 from kgbuilder.errors import KgbuilderError
 
+_STANDARD_OUTPUT = 1
+
 
 @contextmanager
 def whole_file(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
@@ -17,9 +19,11 @@ def whole_file(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
     with _naming(path):
         if path.is_dir():
             raise KgbuilderError(f"cannot write {path}: it is a folder")
-        if path.exists() and not path.is_file():
-            # A pipe or a device, such as /dev/stdout: renaming over it would destroy it.
-            with path.open("w", encoding=encoding, newline="") as stream:
+        is_output = str(path) in ("-", "/dev/stdout")
+        if is_output or (path.exists() and not path.is_file()):
+            # Renaming over a pipe or a device would destroy it.
+            outlet = os.dup(_STANDARD_OUTPUT) if is_output else path
+            with open(outlet, "w", encoding=encoding, newline="") as stream:  # noqa: PTH123
                 yield stream
             return
         target = path.resolve()

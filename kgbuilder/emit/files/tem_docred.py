@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -88,7 +88,7 @@ def _record(
     return record | {key: value for key, value in extras.items() if value}
 
 
-def _types(entity: Entity | None) -> Mapping[str, str]:
+def _types(entity: Entity | None) -> dict[str, str]:
     if entity is None:
         return {"type": "TIME"}
     return {"type": _VERTEX_TYPES.get(entity.type, "MISC"), "entity_type": entity.type}

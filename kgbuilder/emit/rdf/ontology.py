@@ -31,7 +31,7 @@ def shape_blocks(snapshot: Snapshot) -> Iterator[str]:
     for name in sorted({*schema.relations, *subjects}):
         relation = schema.relation(name)
         if relation.is_attribute:
-            values = _VALUE_CONSTRAINTS[relation.value]
+            values = "sh:node shape:date" if relation.value == "date" else "sh:datatype xsd:string"
         else:
             values = _class_constraint(relation.object, objects[name], schema)
         yield describe(
@@ -43,13 +43,6 @@ def shape_blocks(snapshot: Snapshot) -> Iterator[str]:
                 f"sh:property [ sh:path rel:{local(name)} ; {values} ]",
             ],
         )
-
-
-_VALUE_CONSTRAINTS: dict[str | None, str] = {
-    "text": "sh:datatype xsd:string",
-    "date": "sh:node shape:date",
-    "gender": 'sh:in ( "male" "female" )',
-}
 
 
 def _class_constraint(expected: Iterable[str], in_use: set[str | None], schema: Schema) -> str:

@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import groupby, islice
 from typing import Any
 
-from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse, serialize
+from pyoxigraph import NamedNode, Quad, RdfFormat, parse, serialize
 
 from kgbuilder.emit.rdf.terms import namespaces, prefix_lines
 
 _BLOCKS_AT_ONCE = 1000
-_RDF_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 _XSD = "http://www.w3.org/2001/XMLSchema#"
 
 
@@ -31,11 +31,12 @@ def n_quads(blocks: Iterable[str], base: str) -> Iterator[str]:
 
 
 def json_ld(blocks: Iterable[str], base: str) -> Iterator[str]:
-    """Compact form, one node object a line. pyoxigraph writes only the expanded form, at thrice the size."""
+    """Compact form, one node object a line. pyoxigraph writes only the expanded form."""
     context = namespaces(base)
     prefixes = prefix_lines(base)
     prefix_of = {iri: prefix for prefix, iri in context.items()}
 
+    @lru_cache(maxsize=4096)
     def shorten(iri: str) -> str:
         cut = max(iri.rfind("/"), iri.rfind("#")) + 1
         return f"{prefix_of[iri[:cut]]}:{iri[cut:]}" if iri[:cut] in prefix_of else iri
@@ -53,15 +54,15 @@ def json_ld(blocks: Iterable[str], base: str) -> Iterator[str]:
 
 def _node_object(iri: str, triples: Iterable[Quad], shorten: Callable[[str], str]) -> dict[str, Any]:
     values: dict[str, list[Any]] = {"@id": [shorten(iri)]}
-    for _, predicate, term, _ in triples:
-        if predicate.value == _RDF_TYPE:
-            values.setdefault("@type", []).append(shorten(term.value))
-        else:
-            values.setdefault(shorten(predicate.value), []).append(_value_object(term, shorten))
+    for triple in triples:
+        key, value = shorten(triple.predicate.value), _value_object(triple.object, shorten)
+        if key == "rdf:type":
+            key, value = "@type", value["@id"]
+        values.setdefault(key, []).append(value)
     return {key: found[0] if len(found) == 1 else found for key, found in values.items()}
 
 
-def _value_object(term: NamedNode | Literal, shorten: Callable[[str], str]) -> Any:
+def _value_object(term: Any, shorten: Callable[[str], str]) -> Any:
     if isinstance(term, NamedNode):
         return {"@id": shorten(term.value)}
     if term.language:

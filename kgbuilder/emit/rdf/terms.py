@@ -80,7 +80,7 @@ def local(name: str) -> str:
 
 def outside_iri(text: str) -> str | None:
     """An address that a user gave, as a term; None if it is no absolute IRI."""
-    iri = re.sub(r'[\x00-\x20<>"{}|^`\\]', lambda match: quote(match[0]), text.strip())
+    iri = re.sub(r'[\x00-\x1f\x7f-\x9f\s<>"{}|^`\\]', lambda match: quote(match[0]), text.strip())
     is_abbreviated = iri.partition(":")[0] in _OWN_FOLDERS | _STANDARD
     return f"<{iri}>" if _is_iri(iri) and not is_abbreviated else None
 
