@@ -35,7 +35,7 @@ def _vectors(labels: tuple[str, ...], model: str) -> NDArray[np.float32]:
 
 
 def refine(label: str, schema: Schema, subject_type: str | None, object_type: str | None) -> Meaning | None:
-    known = [key for key in schema.meanings if key.isascii() == label.isascii()]
+    known = [key for key in schema.meanings if key.isascii() == label.isascii() and not key[-1].isdigit()]
     if not known:
         return None
     model = ENGLISH_MODEL if label.isascii() else MULTILINGUAL_MODEL

@@ -41,15 +41,15 @@ def _load(model: str) -> "SentenceTransformer":
         return SentenceTransformer(model, device="cpu", local_files_only=local_files_only, model_kwargs=safe)
 
     showed_bars = logging.is_progress_bar_enabled()
-    logging.disable_progress_bar()
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         try:
             return load(local_files_only=True)  # once downloaded, it needs no network
         except OSError:
             return load(local_files_only=False)
-    except OSError as error:
-        cause = str(error).splitlines()[0]
+    except (OSError, ValueError) as error:
+        cause = str(error).partition("\n")[0]
         raise KgbuilderError(f"cannot load the sentence model {model}: {cause}") from error
     finally:
         if showed_bars:
-            logging.enable_progress_bar()
+            logging.enable_progress_bar()  # type: ignore[no-untyped-call]

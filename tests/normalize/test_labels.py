@@ -77,7 +77,7 @@ def test_types_can_rule_a_near_label_out():
 
 def test_a_users_relations_take_part_and_refinement_can_be_turned_off(tmp_path):
     path = tmp_path / "schema.toml"
-    path.write_text('[relations.INVESTED_IN]\nsynonyms = ["investor in"]')
+    path.write_text('extends = "nothing"\n[relations.INVESTED_IN]\nsynonyms = ["investor in"]')
     assert edge("investors in", schema=load_schema(path)) == "INVESTED_IN"
     path.write_text("refine_labels = false")
     assert edge("town of birth", schema=load_schema(path)) == "TOWN_OF_BIRTH"

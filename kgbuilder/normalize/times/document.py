@@ -53,8 +53,11 @@ class DocumentTimes:
         """`after` stands for the story so far when the words are not in the text."""
         if mention is None:
             return None
-        if _stands_alone(mention.text) and (mention.start is None or not self._goes_on(mention)):
-            return _absolute_time(mention.text, prose=mention.start is not None)
+        time = _absolute_time(mention.text, mention.start is not None)
+        if time and (mention.start is None or not self._goes_on(mention)):
+            return time
+        if _stands_alone(mention.text) and not time:
+            return None
         if mention.start is None or mention.end is None:
             return time_in(mention.text, self._context(last_moment(after) if after else None))
         return self._in_text(mention.text, mention.start, mention.end)
@@ -192,10 +195,11 @@ def _stands_alone(words: str) -> bool:
 
 
 @lru_cache(CACHE_SIZE)
-def _absolute_time(words: str, *, prose: bool) -> Time | None:
-    return time_in(words, Context(), prose=prose)
+def _absolute_time(words: str, prose: bool) -> Time | None:
+    return time_in(words, Context(), prose=prose) if _stands_alone(words) else None
 
 
+@lru_cache(CACHE_SIZE)
 def _is_now(words: str) -> bool:
     """An end of "present" is no end."""
     return words.strip().lower().removeprefix("the ") in (

@@ -11,6 +11,7 @@ from kgbuilder.normalize.times.values import Date
 STEMS = "甲乙丙丁戊己庚辛壬癸"
 BRANCHES = "子丑寅卯辰巳午未申酉戌亥"
 FIRST_WESTERN_YEAR = 1912  # when China took up the Western calendar
+FIRST_CERTAIN_LUNAR_YEAR = 763  # before it, rival states and reforms left calendars that tables disagree on
 # One character for one, so that offsets hold.
 # Only the characters of dates: era names are listed in both scripts.
 SIMPLIFIED = str.maketrans(

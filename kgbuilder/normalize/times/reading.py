@@ -115,8 +115,8 @@ def _share(first: Phrase, second: Phrase, right: str) -> tuple[Phrase, Phrase]:
     short = _SHORT_YEAR.fullmatch(right)
     if short and first.day and not first.has_year:  # June 4-5
         second = Phrase(month=first.month, day=int(short[1]))
-    elif short and first.day and second.year == int(short[1]) <= 31:  # 1942年6月4-5
-        second = replace(first, day=second.year)
+    elif short and first.day and int(short[1]) <= 31:  # 1942年6月4-5
+        second = replace(first, day=int(short[1]))
     elif short and first.year is not None and first.year >= 100 and not first.bc:  # 1998 to 99, 627-49
         step = 10 ** len(short[1])
         second = Phrase(first.year // step * step + int(short[1]), first.bc)

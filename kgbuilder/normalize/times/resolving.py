@@ -2,10 +2,18 @@
 
 import datetime
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from kgbuilder.normalize.times.eras import FIRST_WESTERN_YEAR, Era, cycle_year, find_era, lunar_month
+from kgbuilder.normalize.times.eras import (
+    FIRST_CERTAIN_LUNAR_YEAR,
+    FIRST_WESTERN_YEAR,
+    Era,
+    cycle_year,
+    find_era,
+    lunar_month,
+)
 from kgbuilder.normalize.times.phrases import Expression, Phrase, Shift
-from kgbuilder.normalize.times.values import WINTER, Date, Time, days_in
+from kgbuilder.normalize.times.values import CACHE_SIZE, WINTER, Date, Time, days_in
 
 _NEAR = 100  # years within which a number as small as 59 is taken for a year
 _LAST_YEAR = 2999  # a larger bare number is a quantity
@@ -72,6 +80,7 @@ def _open_time(expression: Expression, time: Time) -> Time:
     return time
 
 
+@lru_cache(CACHE_SIZE)
 def span(since: Time | None, until: Time | None) -> Time | None:
     """The period from one time to another. Raises ValueError if it would end before it begins."""
     start, end = _endpoint(since, at_end=False), _endpoint(until, at_end=True)
@@ -93,6 +102,11 @@ def _endpoint(time: Time | None, *, at_end: bool) -> Date | None:
 
 
 def locate(phrase: Phrase, context: Context) -> Moment | None:
+    moment = _locate(phrase, context)
+    return moment if moment and abs(moment.date.year) <= 9999 else None  # EDTF years have four digits
+
+
+def _locate(phrase: Phrase, context: Context) -> Moment | None:
     if phrase.era and phrase.reign_year is None and phrase.cycle is None:
         era = find_era(phrase.era, 1, context.year)
         if era is None or era.last is None:
@@ -156,7 +170,7 @@ def _reign_year(phrase: Phrase, context: Context) -> Moment | None:
     else:
         era = context.story.era if context.story else None
     if phrase.cycle is not None and phrase.era:
-        year = era and _only_cycle_year(phrase.cycle, era)
+        year = _only_cycle_year(phrase.cycle, era) if era else None
     elif phrase.cycle is not None:
         year = None if near is None else cycle_year(phrase.cycle, near - (5 if near != glossed else 30))
     elif era and phrase.reign_year is not None and era.has(phrase.reign_year):
@@ -206,7 +220,7 @@ def _lunar_time(year: int, month: int, phrase: Phrase) -> Time:
         date = (
             date if date.day and date.day <= days_in(date.year, date.month or 1) else replace(date, day=None)
         )
-        return Time.at(replace(date, qualifier="~" * phrase.about))
+        return Time.at(replace(date, qualifier="~" * (phrase.about or year < FIRST_CERTAIN_LUNAR_YEAR)))
     if days and days[0].year != days[-1].year:
         return Time.within(replace(days[0], day=None), replace(days[-1], day=None))
     return Time.at(Date(days[0].year if days else year, qualifier="~" * phrase.about))
@@ -242,8 +256,7 @@ def _shifted(phrase: Phrase, shift: Shift, context: Context) -> Moment | None:
         phrase = replace(phrase, about=True)
     match shift.unit:
         case "year":
-            year = date.year + shift.amount
-            return _in_year(phrase, year, context) if abs(year) <= 9999 else None
+            return _in_year(phrase, date.year + shift.amount, context)
         case "century":
             year = (date.year // 100 + shift.amount) * 100 + (phrase.year or 0)
             return Moment.of(Date(year, years=phrase.years)) if year >= 0 else None

@@ -3,7 +3,7 @@
 import datetime
 import re
 from calendar import monthrange
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -28,6 +28,14 @@ class Date:
     season: int | None = None
     years: int = 1  # 10 for a decade, 100 for a century
     qualifier: str = ""  # EDTF's ~ (about), ? (uncertain) or % (both)
+    edtf: str = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        digits = f"{abs(self.year):04d}"
+        if self.years > 1:
+            digits = digits[:3] + "X" if self.years == 10 else digits[:2] + "XX"
+        parts = "".join(f"-{part:02d}" for part in (self.season, self.month, self.day) if part)
+        object.__setattr__(self, "edtf", f"{'-' if self.year < 0 else ''}{digits}{parts}{self.qualifier}")
 
     @classmethod
     def from_edtf(cls, text: str) -> "Date":
@@ -45,14 +53,6 @@ class Date:
         if not 1 <= month <= 12 or (day is not None and not 1 <= day <= days_in(year, month)):
             raise ValueError(f"no such date: {text!r}")
         return cls(year, month, day, qualifier=qualifier)
-
-    @property
-    def edtf(self) -> str:
-        digits = f"{abs(self.year):04d}"
-        if self.years > 1:
-            digits = digits[:3] + "X" if self.years == 10 else digits[:2] + "XX"
-        parts = "".join(f"-{part:02d}" for part in (self.season, self.month, self.day) if part)
-        return f"{'-' if self.year < 0 else ''}{digits}{parts}{self.qualifier}"
 
     @property
     def first(self) -> int:
@@ -151,6 +151,9 @@ class Time:
     @property
     def _limits(self) -> tuple[int, int]:
         return -(10**9) if self.first is None else self.first, 10**9 if self.last is None else self.last
+
+    def __hash__(self) -> int:
+        return hash(self.edtf)
 
     def __str__(self) -> str:
         return self.edtf
