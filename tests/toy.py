@@ -106,7 +106,7 @@ class Toy:
         if "CRASH" in trouble:
             die()
         if "HANG" in trouble:
-            self._log("hangs")
+            self._log("hangs", home=str(Path.home()))
             wait_until(mended)
         return extraction_of(document.text)
 

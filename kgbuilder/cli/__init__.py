@@ -28,7 +28,8 @@ def _run(arguments: list[str]) -> int:
 
     log, messages = logging.getLogger("kgbuilder"), Messages()
     log.addHandler(messages)
-    log.setLevel(logging.INFO)
+    debugging = bool(os.environ.get("KGBUILDER_DEBUG"))
+    log.setLevel(logging.DEBUG if debugging else logging.INFO)
     on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
     command = typer.main.get_command(app)
     try:
@@ -44,7 +45,7 @@ def _run(arguments: list[str]) -> int:
         say(f"error: {error.format_message()} See `{where.command_path if where else 'kgbuilder'} --help`.")
         return error.exit_code
     except Exception as error:
-        if os.environ.get("KGBUILDER_DEBUG"):
+        if debugging:
             raise
         say(f"error: {_explain(error)}")
         _drop_output()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kgbuilder.cli import ask, build, correct, publish, status
+from kgbuilder.cli import ask, build, correct, evaluate, publish, status
 
 app = typer.Typer(
     add_completion=False,
@@ -49,6 +49,7 @@ COMMANDS: dict[str, Sequence[Callable[..., None]]] = {
         correct.corrections,
         correct.undo,
     ),
+    "Measure": (evaluate.evaluate,),
 }
 for panel, commands in COMMANDS.items():
     for command in commands:

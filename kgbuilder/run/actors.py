@@ -4,7 +4,6 @@ import logging
 import time
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import ray
@@ -24,16 +23,41 @@ START_ATTEMPTS = 3
 PATIENCE_SECONDS = 30
 
 
-@dataclass(slots=True)
 class _Actor:
-    handle: Any
-    # In the order in which the actor runs them. Starting and loading are calls with no job.
-    calls: deque[tuple[Any, Job | None]] = field(default_factory=deque)
-    started: bool = False
-    loading_ordered: bool = False
+    """A dying process may take its last answer along. So where blame matters, a call is sent alone."""
+
+    def __init__(self, handle: Any) -> None:
+        self.handle = handle
+        self.started = False
+        self._loaded = False
+        self._held: deque[Job] = deque()
+        # In the order in which the actor runs them. Starting and loading are calls with no job.
+        self.calls: deque[tuple[Any, Job | None]] = deque([(handle.__ray_ready__.remote(), None)])
 
     def jobs(self) -> list[Job]:
-        return [job for _, job in self.calls if job is not None]
+        return [job for _, job in self.calls if job is not None] + list(self._held)
+
+    def give(self, job: Job) -> None:
+        self._held.append(job)
+        self._send()
+
+    def finish(self) -> Job | None:
+        _, job = self.calls.popleft()
+        self.started = True
+        self._send()
+        return job
+
+    def _send(self) -> None:
+        while self._held:
+            job = self._held[0]
+            must_load = isinstance(job, Batch) and not self._loaded
+            if any(must_load or job.crashes or sent is None or sent.crashes for _, sent in self.calls):
+                return
+            if must_load:
+                self._loaded = True
+                self.calls.append((self.handle.load.remote(), None))
+            else:
+                self.calls.append((self.handle.run.remote(job), self._held.popleft()))
 
 
 class Actors:
@@ -57,11 +81,7 @@ class Actors:
 
     def submit(self, job: Job) -> None:
         actor = min((actor for actor in self._actors if actor.started), key=lambda actor: len(actor.jobs()))
-        if isinstance(job, Batch) and not actor.loading_ordered:
-            # A call of its own, so that no document is blamed for a death while loading.
-            actor.calls.append((actor.handle.load.remote(), None))
-            actor.loading_ordered = True
-        actor.calls.append((actor.handle.run.remote(job), job))
+        actor.give(job)
 
     def collect(self) -> Sequence[tuple[Job, Outcome | Lost]]:
         running = {actor.calls[0][0]: actor for actor in self._actors if actor.calls}
@@ -76,24 +96,23 @@ class Actors:
             outcome = ray.get(done[0])
         except RayError as error:
             return self._replace(actor, error)
-        _, job = actor.calls.popleft()
-        if job is None and actor.started:
+        if (job := actor.finish()) is None:
+            return []
+        if isinstance(job, Batch):
             self._failed_starts = 0
-        actor.started = True
-        return [] if job is None else [(job, outcome)]
+        return [(job, outcome)]
 
     def close(self) -> None:
         for actor in self._actors:
             ray.kill(actor.handle)
 
     def _start(self) -> _Actor:
-        actor = _Actor(self._class.remote(self._spec, self.device, 1))
-        actor.calls.append((actor.handle.__ray_ready__.remote(), None))
-        return actor
+        return _Actor(self._class.remote(self._spec, self.device, 1))
 
     def _replace(self, actor: _Actor, error: RayError) -> list[tuple[Job, Lost]]:
         if isinstance(error, RayTaskError) and isinstance(error.cause, KgbuilderError):
             raise error.cause from None
+        log.debug("%s", error)
         current = actor.calls[0][1]
         if current is None:
             self._failed_starts += 1

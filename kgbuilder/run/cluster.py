@@ -126,6 +126,10 @@ def _connect(stack: ExitStack, failure: str, **options: Any) -> None:
     import ray
 
     on_terminate = signal.getsignal(signal.SIGTERM)
+    # Whatever its options say, Ray reports each dead worker on standard output.
+    driver: Any = import_module("ray._private.worker")
+    driver._worker_logs_enabled = False
+    stack.callback(setattr, driver, "_worker_logs_enabled", True)
     stack.callback(ray.shutdown, wait_for_processes=True)
     try:
         ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)
