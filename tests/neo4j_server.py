@@ -94,16 +94,20 @@ def fetch_jars(artifacts=ARTIFACTS, *, transitive=True):
 
 
 def _pom(artifacts):
-    coordinates = "<groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>"
-    wanted = "".join(f"<dependency>{coordinates.format(*name.split(':'))}</dependency>" for name in artifacts)
-    own = coordinates.format("kgbuilder", "tests", "1")
+    def coordinates(artifact):
+        parts = zip(("groupId", "artifactId", "version", "classifier"), artifact.split(":"), strict=False)
+        return "".join(f"<{tag}>{value}</{tag}>" for tag, value in parts)
+
+    wanted = "".join(f"<dependency>{coordinates(artifact)}</dependency>" for artifact in artifacts)
+    own = coordinates("kgbuilder:tests:1")
     return f"<project><modelVersion>4.0.0</modelVersion>{own}<dependencies>{wanted}</dependencies></project>"
 
 
-def java(main_class, *, heap="512m", options=SHORT_RUN):
+def java(main_class, *, heap="512m", options=SHORT_RUN, plugins=None):
     """The command that runs one of Neo4j's programs."""
     opens = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES]
-    return ["java", f"-Xmx{heap}", *options, *opens, "-cp", str(fetch_jars() / "*"), main_class]
+    class_path = os.pathsep.join(str(folder / "*") for folder in (fetch_jars(), plugins) if folder)
+    return ["java", f"-Xmx{heap}", *options, *opens, "-cp", class_path, main_class]
 
 
 def free_port():

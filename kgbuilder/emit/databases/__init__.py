@@ -51,7 +51,7 @@ def run_query(
     cypher, given = cypher_or_name, parameters or {}
     if re.fullmatch(r"[\w-]+", name := cypher.strip()):
         named = _library_query(name)
-        cypher, given = named.cypher, named.bind(given, snapshot)
+        cypher, given = named.cypher_by_id() if snapshot else named.cypher, named.bind(given, snapshot)
     query = read_only(cypher)
     values = cypher_parameters(parameter_names(query), given)
     if neo4j is not None:

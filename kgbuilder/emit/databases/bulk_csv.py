@@ -28,9 +28,18 @@ With Neo4j stopped, fill a new database from within this folder:
 
     neo4j-admin database import full neo4j @import.args
 
-Then start Neo4j, and run `cypher-shell --file indexes.cypher`.
+Then start Neo4j, and run `cypher-shell --file finish.cypher`.
 """
-_FILES = ("nodes.csv", "edges.csv", "import.args", "indexes.cypher", "README.txt")
+# The importer leaves out a list that is empty.
+_EMPTY_LISTS = "".join(
+    f"MATCH {pattern} CALL {{ WITH x SET {', '.join(f'x.{key} = coalesce(x.{key}, [])' for key in keys)} }}"
+    " IN TRANSACTIONS;\n"
+    for pattern, keys in (
+        (f"(x:{ENTITY}) WHERE x.{layout.MARK} IS NOT NULL", ("aliases", "same_as")),
+        (f"()-[x]->() WHERE x.{layout.MARK} IS NOT NULL", ("wikidata", "roles", "evidence")),
+    )
+)
+_FILES = ("nodes.csv", "edges.csv", "import.args", "finish.cypher", "README.txt")
 
 
 def write_neo4j_csv(
@@ -53,7 +62,9 @@ def write_neo4j_csv(
         _write(folder / "nodes.csv", [":ID", ":LABEL"], node_kinds, nodes)
         _write(folder / "edges.csv", [":TYPE", ":START_ID", ":END_ID"], edge_kinds, edges)
         (folder / "import.args").write_text(_ARGUMENTS, encoding="utf-8")
-        (folder / "indexes.cypher").write_text(f"{layout.UNIQUE_IDS};\n{indexes}", encoding="utf-8")
+        (folder / "finish.cypher").write_text(
+            f"{_EMPTY_LISTS}{layout.UNIQUE_IDS};\n{indexes}", encoding="utf-8"
+        )
         (folder / "README.txt").write_text(_README, encoding="utf-8")
 
 
@@ -66,7 +77,6 @@ def _write(path: Path, leading: list[str], kinds: Mapping[str, Kind], rows: Iter
 
 
 def _cell(value: Any) -> str:
-    """An empty cell is no property; a quoted empty one is an empty list."""
     if isinstance(value, list):
         value = SEPARATOR.join(item.replace(SEPARATOR, " ") for item in value)
     if isinstance(value, str):

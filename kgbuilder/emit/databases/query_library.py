@@ -86,6 +86,10 @@ class LibraryQuery:
             values.update(parameter.bind(given.get(parameter.name), snapshot))
         return values
 
+    def cypher_by_id(self) -> str:
+        """For when entities are given by id: without the test of their names, which scans the embedded nodes."""
+        return re.sub(r" OR \w+\.name = \$\w+", "", self.cypher)
+
 
 @cache
 def library() -> Mapping[str, LibraryQuery]:

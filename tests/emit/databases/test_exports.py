@@ -8,13 +8,14 @@ import pytest
 from kgbuilder.emit.databases import SyncReport
 from kgbuilder.emit.databases.bulk_csv import write_neo4j_csv
 from kgbuilder.emit.databases.script import write_cypher_script
-from tests.emit.databases.graphs import Graph, add_doubtful, awkward_records
+from tests.emit.databases.graphs import Graph, add_doubtful, awkward_records, document, fact
 from tests.neo4j_server import java, running_server
 
 
 @pytest.fixture(scope="module")
 def graph(tmp_path_factory):
     graph = Graph(tmp_path_factory.mktemp("graph"), *awkward_records())
+    graph.add(document("no text", fact("Mira Talven", "worked for", "Orbix", since="1991")))
     add_doubtful(graph, "guess", "Ivo\tLenn", "Lumen", 0.00001)
     return graph
 
@@ -60,8 +61,7 @@ def test_neo4j_admin_imports_the_csv_files(graph, neo4j_tools, tmp_path, monkeyp
     with running_server(home) as server:
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
-        for statement in (folder / "indexes.cypher").read_text(encoding="utf-8").splitlines():
-            server.run(statement)
+        cypher_shell(server, folder / "finish.cypher")
         assert_loaded(graph, server)
 
 

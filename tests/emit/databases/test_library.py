@@ -82,7 +82,7 @@ def random_time():
 
 STAFF = {name: random_time() for name in (f"Worker {number}" for number in range(1, 25))}
 FRIENDS = {
-    pair: random_time() for pair in permutations(PEOPLE, 2) if pair[0] < pair[1] and RANDOM.random() < 0.6
+    pair: random_time() for pair in permutations(PEOPLE, 2) if pair[0] < pair[1] and RANDOM.random() < 0.4
 }
 GENERATED = document(
     "generated",
@@ -252,20 +252,20 @@ def test_lineage(ask):
 
 
 def test_a_path_goes_forward_in_time(ask):
-    assert ask("path", f"from={FIA}", f"to={CY}", "limit=1") == [
-        (2, [FIA, "Orbix", CY], ["WORKED_FOR", "WORKED_FOR"], ["/1902", "1960/"])
+    assert ask("path", f"from={FIA}", f"to={CY}") == [
+        (1, FIA, "WORKED_FOR", "/1902", "Orbix"),
+        (2, "Orbix", "WORKED_FOR", "1960/", CY),
     ]
-    assert [row[1:] for row in ask("path", f"from={CY}", f"to={FIA}")] == [
-        (
-            [CY, BO, ADA, "Orbix", FIA],
-            ["HAS_PARENT", "HAS_PARENT", "WORKED_FOR", "WORKED_FOR"],
-            ["", "", "1901/1904", "/1902"],
-        )
+    assert ask("path", f"from={CY}", f"to={FIA}") == [
+        (1, CY, "HAS_PARENT", None, BO),
+        (2, BO, "HAS_PARENT", None, ADA),
+        (3, ADA, "WORKED_FOR", "1901/1904", "Orbix"),
+        (4, "Orbix", "WORKED_FOR", "/1902", FIA),
     ]
+    assert ask("path", f"from={CY}", f"to={GAIUS}") == []
 
 
-@pytest.mark.parametrize("ends", [(0, 6), (6, 0), (2, 3)])
-def test_paths_agree_with_a_search_by_hand(ask, ends):
+def test_paths_agree_with_a_search_of_all_chains(ask):
     def can_travel(chain):
         now = 0
         for pair in pairwise(chain):
@@ -275,12 +275,16 @@ def test_paths_agree_with_a_search_by_hand(ask, ends):
                 return False
         return True
 
-    start, end = (PEOPLE[index] for index in ends)
-    others = [name for name in PEOPLE if name not in (start, end)]
-    chains = [[start, *between, end] for count in range(4) for between in permutations(others, count)]
-    expected = sorted(filter(can_travel, chains))
-    assert expected
-    assert sorted(row[1] for row in ask("path", f"from={start}", f"to={end}", "limit=999")) == expected
+    lengths = set()
+    for start, end in list(permutations(PEOPLE, 2))[::3]:
+        others = [name for name in PEOPLE if name not in (start, end)]
+        chains = [[start, *between, end] for count in range(4) for between in permutations(others, count)]
+        possible = list(filter(can_travel, chains))
+        shortest = [chain for chain in possible if len(chain) == len(possible[0])]
+        steps = ask("path", f"from={start}", f"to={end}")
+        assert [start, *(step[4] for step in steps)] in (shortest or [[start]])
+        lengths.add(len(steps))
+    assert len(lengths) > 2
 
 
 def test_evidence(ask):
