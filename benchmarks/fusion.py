@@ -23,14 +23,15 @@ REPEATS = 3  # of the addition, whose median is given
 
 
 def build(graph: Path, corpus: Path) -> tuple[float, float, float]:
-    """Seconds, CPU seconds and peak megabytes."""
-    wall, cpu = time.perf_counter(), time.process_time()
+    """Seconds, CPU seconds and peak megabytes, with those of the store's helper process."""
+    started = time.perf_counter()
     documents = (item for item in read_documents([corpus]) if isinstance(item, Document))
     with Store(graph, create=True).writer() as writer:
         while batch := list(islice(documents, 200)):
             writer.add([(doc, None) for doc in batch if writer.plan(doc, None) != "unchanged"], None)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return time.perf_counter() - wall, time.process_time() - cpu, peak
+    wall = time.perf_counter() - started
+    usage = [resource.getrusage(whose) for whose in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+    return wall, sum(use.ru_utime + use.ru_stime for use in usage), sum(use.ru_maxrss for use in usage) / 1024
 
 
 def measure(graph: Path, documents: int, start: int) -> tuple[float, float, float]:

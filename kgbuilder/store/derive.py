@@ -3,23 +3,17 @@
 import gc
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import closing, contextmanager
 
 from msgspec import json
 
 from kgbuilder.fuse.corrections import Correction
-from kgbuilder.fuse.forms import Form
 from kgbuilder.fuse.ids import id_of_name
-from kgbuilder.fuse.reading import Reader, Reading
 from kgbuilder.schema import Schema
 from kgbuilder.store.database import EACH, get_meta, listed, new_revision, reset_derived, set_meta
-from kgbuilder.store.record import DOCUMENT_COLUMNS, IMPORTED, document_from, extraction_from
+from kgbuilder.store.steps import read_steps
 from kgbuilder.store.tables import DERIVATION, LIVE, NEW, OLD
 from kgbuilder.store.upkeep import Upkeep, documents_of
-
-DOCUMENTS_PER_STEP = 2000  # bounds memory
-CLAIMS_PER_STEP = 50_000
 
 
 def derive(
@@ -38,40 +32,16 @@ def derive(
     pending = sorted(waiting | _corrected_documents(db, schema, corrections))
     if not pending:
         return
-    revision, reader, done = new_revision(db), Reader(schema, corrections), 0
-    with _without_cycle_collection():
-        while done < len(pending):
-            names, readings, forms = _read(db, reader, pending[done : done + DOCUMENTS_PER_STEP])
-            Upkeep(db, schema, revision).run(names, readings, forms)
-            db.execute(f"DELETE FROM documents WHERE state = {OLD} AND id IN {EACH}", listed(names))
-            db.execute(
-                f"UPDATE documents SET state = {LIVE} WHERE state = {NEW} AND id IN {EACH}", listed(names)
-            )
-            done += len(names)
+    revision, done = new_revision(db), 0
+    with _without_cycle_collection(), closing(read_steps(db, schema, corrections, pending)) as steps:
+        for step in steps:
+            Upkeep(db, schema, revision).run(step.documents, step.readings, step.forms)
+            names = listed(step.documents)
+            db.execute(f"DELETE FROM documents WHERE state = {OLD} AND id IN {EACH}", names)
+            db.execute(f"UPDATE documents SET state = {LIVE} WHERE state = {NEW} AND id IN {EACH}", names)
+            done += len(step.documents)
             progress(done)
     _drop_unused_shapes(db)
-
-
-def _read(
-    db: sqlite3.Connection, reader: Reader, names: list[str]
-) -> tuple[list[str], dict[str, Reading], dict[int, Form]]:
-    """As many of the documents as make one step. A removed one has no reading."""
-    readings: dict[str, Reading] = {}
-    forms: dict[int, Form] = {}
-    claims = 0
-    query = f"""SELECT {DOCUMENT_COLUMNS}, text, extractor, body
-        FROM documents JOIN extractions USING (input, extractor) WHERE id = ? AND state != {OLD}"""
-    for count, name in enumerate(names):
-        if claims > CLAIMS_PER_STEP:
-            return names[:count], readings, forms
-        for *columns, extractor, body in db.execute(query, (name,)):
-            document, extraction = document_from(*columns), extraction_from(body)
-            if extractor == IMPORTED:
-                document = replace(document, imported=extraction)
-            readings[name], used = reader.read(document, extraction)
-            forms |= used
-            claims += len(extraction.statements)
-    return names, readings, forms
 
 
 def _corrected_documents(
