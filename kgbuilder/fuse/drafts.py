@@ -91,7 +91,7 @@ class Drafter:
         listed = imported or bool(document.entities)
         parties = [self._party(referent, imported, listed) for referent in extraction.referents]
         draft = Draft(document.id, parties, [])
-        times = DocumentTimes(document.text, document.date)
+        times = DocumentTimes(document.text, document.date, extraction.statements)
         draft.claims = [self._claim(statement, draft, times) for statement in extraction.statements]
         for party in draft.parties:
             settle_type(party)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from kgbuilder.normalize.times import Time
-from kgbuilder.normalize.times.values import Date
 
 
 @dataclass(slots=True, eq=False)
@@ -46,7 +45,7 @@ def _fuse_points(points: list[Time], periods: list[_Occasion], lasting: bool) ->
     ambiguous: list[_Occasion] = []
     for point in sorted(points, key=_vagueness):
         fitting = [period for period in closed if period.time.overlaps(point)]
-        fitting = fitting or [period for period in half_open if _known_side(period.time).overlaps(point)]
+        fitting = fitting or [period for period in half_open if _sides(period.time)[0].overlaps(point)]
         if lasting and not fitting:
             fitting = [period for period in half_open if period.time.overlaps(point)]
         fitting += [other for other in precise if point.contains(other.time)]
@@ -62,33 +61,33 @@ def _vagueness(time: Time) -> tuple[float, int, str]:
     return width, len(time.edtf), time.edtf
 
 
-def _known_side(period: Time) -> Time:
-    date = period.start or period.end
-    assert date is not None
-    return Time.at(date)
+def _sides(period: Time) -> list[Time]:
+    """Its known start and end, as points."""
+    return [Time.from_edtf(side) for side in period.edtf.split("/") if side]
 
 
 def _fuse_periods(periods: list[Time]) -> list[_Occasion]:
     closed = _unite_overlapping([period for period in periods if period.start and period.end])
     loose = []
-    for opening in (True, False):
-        halves = {_known_side(p): p for p in periods if (p.end if opening else p.start) is None}
-        for same in _fuse_points(list(halves), [], lasting=False):
-            half = _Occasion(halves[same.time], [halves[side] for side in same.given])
+    for form, opening in (("{}/", True), ("/{}", False)):
+        sides = [_sides(p)[0] for p in periods if (p.end if opening else p.start) is None]
+        for same in _fuse_points(sides, [], lasting=False):
+            given = [Time.from_edtf(form.format(side.edtf)) for side in same.given]
             fitting = [period for period in closed if _falls_in(same.time, period.time, opening)]
             if len(fitting) == 1:
-                fitting[0].given += half.given
+                fitting[0].given += given
             else:
-                loose.append(half)
+                loose.append(_Occasion(given[0], given))
     for period in closed:
-        period.time = _extent(period.given)
+        if len(period.given) > 1:
+            period.time = _extent(period.given)
     return _pair_halves(closed + loose)
 
 
 def _unite_overlapping(periods: list[Time]) -> list[_Occasion]:
     united: list[_Occasion] = []
     for period in sorted(periods, key=lambda time: time.first or 0):
-        if united and united[-1].time.overlaps(period):
+        if united and (period.first or 0) <= (united[-1].time.last or 0):
             last = united[-1]
             last.given.append(period)
             if (period.last or 0) > (last.time.last or 0):
@@ -100,23 +99,22 @@ def _unite_overlapping(periods: list[Time]) -> list[_Occasion]:
 
 def _falls_in(side: Time, period: Time, opening: bool) -> bool:
     """A start in the year in which a period ends begins another one."""
-    near, far = (period.start, period.end) if opening else (period.end, period.start)
-    assert near is not None and far is not None
-    return side.overlaps(Time.at(near)) or (side.overlaps(period) and not side.overlaps(Time.at(far)))
+    near, far = _sides(period)[:: 1 if opening else -1]
+    return side.overlaps(near) or (side.overlaps(period) and not side.overlaps(far))
 
 
 def _extent(periods: list[Time]) -> Time:
-    starts = _most_precise(period.start for period in periods if period.start)
-    ends = _most_precise(period.end for period in periods if period.end)
-    start, end = min(starts, key=lambda date: date.first), max(ends, key=lambda date: date.last)
-    return Time.period(start, end) if start.first <= end.last else periods[0]
+    starts, ends = zip(*(period.edtf.split("/") for period in periods), strict=True)
+    start = min(_most_precise(starts), key=lambda side: side.first or 0)
+    end = max(_most_precise(ends), key=lambda side: side.last or 0)
+    return Time.period(start.start, end.end) if (start.first or 0) <= (end.last or 0) else periods[0]
 
 
-def _most_precise(dates: Iterable[Date]) -> list[Date]:
-    kept: list[Date] = []
-    for date in sorted(set(dates), key=lambda date: _vagueness(Time.at(date))):
-        if not any(date.contains(other) for other in kept):
-            kept.append(date)
+def _most_precise(sides: Iterable[str]) -> list[Time]:
+    kept: list[Time] = []
+    for side in sorted(map(Time.from_edtf, set(sides) - {""}), key=_vagueness):
+        if not any(side.contains(other) for other in kept):
+            kept.append(side)
     return kept
 
 

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from kgbuilder.fuse.corrections import Correction
 from kgbuilder.store.database import connect, explained
-from kgbuilder.store.linking import LinkReport, Match
+from kgbuilder.store.linking import AUTHORITY_COLUMNS, LinkReport, Match
 from kgbuilder.store.record import Plan, input_key
 from kgbuilder.store.snapshot import Counts, Removed, Snapshot, Status
 from kgbuilder.store.writer import Writer
 
 __all__ = [
+    "AUTHORITY_COLUMNS",
     "Correction",
     "Counts",
     "LinkReport",

@@ -123,7 +123,6 @@ def _is_blank(db: sqlite3.Connection) -> bool:
 
 
 def _initialise(db: sqlite3.Connection) -> None:
-    db.execute("PRAGMA page_size = 8192")
     db.execute("PRAGMA journal_mode = WAL")
     with transaction(db):
         _run(db, tables.RECORD + tables.DERIVED)

@@ -11,9 +11,12 @@ from kgbuilder.fuse.corrections import Correction
 from kgbuilder.fuse.ids import id_of_name
 from kgbuilder.schema import Schema
 from kgbuilder.store.database import EACH, get_meta, listed, new_revision, reset_derived, set_meta
+from kgbuilder.store.record import IMPORTED
 from kgbuilder.store.steps import read_steps
 from kgbuilder.store.tables import DERIVATION, LIVE, NEW, OLD
 from kgbuilder.store.upkeep import Upkeep, documents_of
+
+SMALLEST_STEP = 500  # documents
 
 
 def derive(
@@ -32,8 +35,8 @@ def derive(
     pending = sorted(waiting | _corrected_documents(db, schema, corrections))
     if not pending:
         return
-    revision, done = new_revision(db), 0
-    with _without_cycle_collection(), closing(read_steps(db, schema, corrections, pending)) as steps:
+    revision, done, size = new_revision(db), 0, _make_room(db)
+    with _without_cycle_collection(), closing(read_steps(db, schema, corrections, pending, size)) as steps:
         for step in steps:
             Upkeep(db, schema, revision).run(step.documents, step.readings, step.forms)
             names = listed(step.documents)
@@ -42,6 +45,18 @@ def derive(
             done += len(step.documents)
             progress(done)
     _drop_unused_shapes(db)
+
+
+def _make_room(db: sqlite3.Connection) -> int:
+    """Sizes the page cache, and returns the documents per step.
+
+    After extraction fusing is a small part of the work, so memory stays flat. A large import is nothing but
+    fusing, and takes more memory, up to a limit, to go faster.
+    """
+    query = f"SELECT count(*) FROM documents WHERE state != {LIVE} AND +extractor = ?"
+    (imported,) = db.execute(query, (IMPORTED,)).fetchone()
+    db.execute(f"PRAGMA cache_size = -{min(max(imported * 20, 32 << 10), 1 << 20)}")  # KiB
+    return min(max(imported // 10, SMALLEST_STEP), 4000)
 
 
 def _corrected_documents(

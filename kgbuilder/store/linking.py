@@ -29,6 +29,7 @@ _COLUMNS = {
     "died": ("died", "death", "death date", "date of death", "death year", "卒年"),
     "dates": ("dates", "life dates", "life", "years", "生卒年"),
 }
+AUTHORITY_COLUMNS = tuple(header for headers in _COLUMNS.values() for header in headers)
 _LIST_SEPARATOR = re.compile(r"[|;；]")
 _DATES_IN_HEADING = re.compile(r",? *\(?(\d{3,4}\??[-–](?:\d{3,4}\??)?)\)?\.?$")
 _IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:\S+")

@@ -7,16 +7,14 @@ from functools import cache
 
 from msgspec import Struct, msgpack
 
-from kgbuilder.fuse.facts import DATING, Variant, fuse, topic_of
-from kgbuilder.fuse.ids import fact_id, id_of_name
+from kgbuilder.fuse.facts import Variant, topic_of
+from kgbuilder.fuse.ids import id_of_name
 from kgbuilder.fuse.reading import Claim, Reading
 from kgbuilder.schema import Schema
 from kgbuilder.store.database import EACH, listed
+from kgbuilder.store.fact_table import FactTable, Shape
 
 _encode = msgpack.Encoder().encode
-Shape = tuple[str, str, str]  # subject type, relation, and object type or ""
-
-_StoredRow = tuple[int, str, str, int, int, str, str, str, str]
 
 
 class Placement(Struct, array_like=True, gc=False):
@@ -47,7 +45,6 @@ class Projection:
         self._db = db
         self._relation = cache(schema.relation)
         self._revision = revision
-        self._shapes = _Shapes(db)
         self._types: dict[str, str] = {}  # of the entities touched
         self._losing: set[str] = set()
         self._names: dict[tuple[str, str, int], int] = defaultdict(int)
@@ -72,7 +69,7 @@ class Projection:
             "DELETE FROM evidence WHERE (topic, variant, document, claim) = (?, ?, ?, ?)", self._evidence[-1]
         )
         db.executemany("INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?)", sorted(self._evidence[1]))
-        self._write_facts()
+        FactTable(db, self._relation, self._revision).update(self._touched, self._unsupported())
         self._write_entities()
 
     def _parties(
@@ -106,89 +103,8 @@ class Projection:
             else:
                 rows.append((topic, key, document, index))
 
-    def _write_facts(self) -> None:
-        db = self._db
-        stored: dict[int, list[_StoredRow]] = defaultdict(list)
-        for row in db.execute(
-            f"""SELECT topic, tail, variant, shape, conflict, subject, object, own_value, own_time
-                FROM facts WHERE topic IN {EACH} ORDER BY topic, tail, rank""",
-            listed(self._touched),
-        ):
-            stored[row[0]].append(row)
-        unsupported = self._unsupported()
-        rows: list[tuple[object, ...]] = []
-        deleted, removed = [], []
-        for topic in sorted(self._touched):
-            touched = self._touched[topic]
-            if len(touched) == 1 and topic not in stored:  # most facts: new, and with nothing to fuse
-                ((key, (variant, shape)),) = touched.items()
-                self._shapes.tally[shape] += 1
-                rows.append(self._row(topic, key, 0, key, variant, shape, variant, False))
-                continue
-            for tail, survives in self._fuse_anew(topic, stored[topic], unsupported, rows):
-                deleted.append((topic, tail))
-                if not survives:
-                    removed.append((self._revision, fact_id(topic, tail)))
-        db.executemany("DELETE FROM facts WHERE topic = ? AND tail = ?", deleted)
-        db.executemany(f"INSERT INTO facts VALUES ({', '.join('?' * 14)})", rows)
-        db.executemany("INSERT OR IGNORE INTO removed VALUES (?, ?)", removed)
-        self._shapes.write()
-
-    def _fuse_anew(
-        self, topic: int, stored: list[_StoredRow], unsupported: set[object], rows: list[tuple[object, ...]]
-    ) -> Iterator[tuple[str, bool]]:
-        """Adds the rows of the topic's changed facts. Yields each stored one to delete, and if it stays."""
-        touched, shapes = self._touched[topic], self._shapes
-        variants = dict(touched)
-        old: dict[str, tuple[int, list[str]]] = {}
-        for _, tail, key, shape, conflict, *said in stored:
-            variants[key] = Variant(*said), shapes.by_number[shape]
-            old.setdefault(tail, (conflict, []))[1].append(key)
-        keys = {variant: key for key, (variant, _) in variants.items() if (topic, key) not in unsupported}
-        _, (_, relation, _) = next(iter(touched.values()))
-        rewritten = set()
-        for fact in fuse(self._relation(relation), list(keys)) if keys else ():
-            members = [keys[variant] for variant in fact.variants]
-            tail = keys.get(fact.says) or fact.says.key
-            if old.get(tail) == (fact.conflict, members) and touched.keys().isdisjoint(members):
-                del old[tail]
-                continue
-            rewritten.add(tail)
-            shapes.tally[variants[members[0]][1]] += 1
-            for rank, key in enumerate(members):
-                rows.append(self._row(topic, tail, rank, key, *variants[key], fact.says, fact.conflict))
-        for tail, (_, members) in old.items():
-            shapes.tally[variants[members[0]][1]] -= 1
-            yield tail, tail in rewritten
-
-    def _row(
-        self,
-        topic: int,
-        tail: str,
-        rank: int,
-        key: str,
-        own: Variant,
-        shape: Shape,
-        says: Variant,
-        conflict: bool,
-    ) -> tuple[object, ...]:
-        on_node = 1 if says.value or (says.time and shape[1] in DATING) else 0
-        number = self._shapes.number(shape)
-        return (
-            topic,
-            tail,
-            rank,
-            key,
-            number,
-            *own,
-            says.value,
-            says.time,
-            int(conflict),
-            on_node,
-            self._revision,
-        )
-
     def _unsupported(self) -> set[object]:
+        """The variants that lost their last evidence."""
         query = "SELECT 1 FROM evidence WHERE topic = ? AND variant = ? LIMIT 1"
         weakened = {row[:2] for row in self._evidence[-1]}
         return {variant for variant in weakened if self._db.execute(query, variant).fetchone() is None}
@@ -225,24 +141,3 @@ class Projection:
             tally.items(),
         )
         db.execute("DELETE FROM types WHERE entities = 0")
-
-
-class _Shapes:
-    """Numbers each shape in use, and counts its facts."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-        rows = db.execute("SELECT number, subject_type, relation, object_type FROM shapes")
-        self.by_number: dict[int, Shape] = {row[0]: row[1:] for row in rows}
-        self._numbers = {shape: number for number, shape in self.by_number.items()}
-        self.tally: dict[Shape, int] = defaultdict(int)
-
-    def number(self, shape: Shape) -> int:
-        if shape not in self._numbers:
-            cursor = self._db.execute("INSERT INTO shapes VALUES (NULL, ?, ?, ?, 0)", shape)
-            self._numbers[shape] = cursor.lastrowid or 0
-        return self._numbers[shape]
-
-    def write(self) -> None:
-        changes = [(change, self._numbers[shape]) for shape, change in self.tally.items()]
-        self._db.executemany("UPDATE shapes SET facts = facts + ? WHERE number = ?", changes)

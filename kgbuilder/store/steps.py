@@ -26,8 +26,8 @@ from kgbuilder.store.database import connect
 from kgbuilder.store.record import DOCUMENT_COLUMNS, IMPORTED, document_from, extraction_from
 from kgbuilder.store.tables import OLD
 
-DOCUMENTS_PER_STEP = 1000  # these two bound memory
-CLAIMS_PER_STEP = 30_000
+HELPER_PAYS_FROM = 1500  # documents
+CLAIMS_PER_DOCUMENT = 30  # long documents make a step of fewer
 
 
 class Step(Struct):
@@ -37,19 +37,19 @@ class Step(Struct):
 
 
 def read_steps(
-    db: sqlite3.Connection, schema: Schema, corrections: Sequence[Correction], documents: list[str]
+    db: sqlite3.Connection, schema: Schema, corrections: Sequence[Correction], documents: list[str], size: int
 ) -> Generator[Step, None, None]:
     done = 0
-    if len(documents) > DOCUMENTS_PER_STEP and (os.cpu_count() or 1) > 1:
+    if len(documents) >= HELPER_PAYS_FROM and (os.cpu_count() or 1) > 1:
         directory = Path(db.execute("PRAGMA database_list").fetchone()[2]).parent
-        for step in _from_helper((directory, schema.to_text(), corrections, documents)):
+        for step in _from_helper((directory, schema.to_text(), corrections, documents, size)):
             done += len(step.documents)
             yield step
     # If the helper stopped short, its error comes up again here, where it can be reported.
-    yield from _steps(db, Reader(schema, corrections), documents[done:])
+    yield from _steps(db, Reader(schema, corrections), documents[done:], size)
 
 
-def _steps(db: sqlite3.Connection, reader: Reader, documents: list[str]) -> Iterator[Step]:
+def _steps(db: sqlite3.Connection, reader: Reader, documents: list[str], size: int) -> Iterator[Step]:
     query = f"""SELECT {DOCUMENT_COLUMNS}, text, extractor, body
         FROM documents JOIN extractions USING (input, extractor) WHERE id = ? AND state != {OLD}"""
     step, claims = Step(), 0
@@ -62,7 +62,7 @@ def _steps(db: sqlite3.Connection, reader: Reader, documents: list[str]) -> Iter
             step.readings[name], forms = reader.read(document, extraction)
             step.forms |= forms
             claims += len(extraction.statements)
-        if len(step.documents) >= DOCUMENTS_PER_STEP or claims >= CLAIMS_PER_STEP:
+        if len(step.documents) >= size or claims >= size * CLAIMS_PER_DOCUMENT:
             yield step
             step, claims = Step(), 0
     if step.documents:
@@ -91,8 +91,10 @@ def serve() -> None:
     """The helper. It sees the record as it was committed, which fusing does not change."""
     with os.fdopen(os.dup(1), "wb") as out:
         os.dup2(2, 1)  # what a library prints must not get between the steps
-        directory, schema, corrections, documents = pickle.load(sys.stdin.buffer)
+        directory, schema, corrections, documents, size = pickle.load(sys.stdin.buffer)
         gc.disable()
-        for step in _steps(connect(directory), Reader(Schema.from_text(schema), corrections), documents):
+        for step in _steps(
+            connect(directory), Reader(Schema.from_text(schema), corrections), documents, size
+        ):
             pickle.dump(msgpack.encode(step), out)
             out.flush()

@@ -28,8 +28,6 @@ from kgbuilder.store.record import Plan, Record
 from kgbuilder.store.snapshot import Snapshot
 from kgbuilder.store.tables import OLD
 
-CACHE_KIB = 256 * 1024
-
 
 class Writer:
     """Each call is one transaction. What `add` took is safe at once, and is in the graph after `fuse`."""
@@ -41,7 +39,7 @@ class Writer:
             resources.enter_context(write_lock(directory, wait))
             self._db = connect(directory)
             resources.callback(self._db.close)
-            for setting in ("secure_delete = ON", "synchronous = NORMAL", f"cache_size = -{CACHE_KIB}"):
+            for setting in ("secure_delete = ON", "synchronous = NORMAL", "cache_size = -16384"):
                 self._db.execute(f"PRAGMA {setting}")
             self._record = Record(self._db)
             self.schema = stored_schema(self._db, "schema")

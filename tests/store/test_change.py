@@ -12,7 +12,7 @@ from benchmarks.corpus import records
 from kgbuilder.errors import KgbuilderError
 from kgbuilder.read import document_from
 from kgbuilder.records import Document, Extraction, Failure, Mention, Referent, Statement
-from kgbuilder.store import Store, database, steps
+from kgbuilder.store import Store, database, derive, steps
 from tests.store.graphs import add, build, contents, entity, fact, facts, record
 
 SHARED = fact("Mira Talven", "worked for", "Orbix")
@@ -144,13 +144,14 @@ def test_a_killed_build_is_finished_by_the_next_writer(tmp_path, monkeypatch):
     with store.snapshot() as snapshot:
         assert (snapshot.status().unfused, snapshot.counts().facts) == (20, 0)
     unbroken = contents(build(tmp_path / "unbroken", *records(20)))
-    monkeypatch.setattr(steps, "CLAIMS_PER_STEP", 50)
+    monkeypatch.setattr(derive, "SMALLEST_STEP", 3)
     assert contents(add(store)) == unbroken
 
 
 def test_a_large_job_gives_the_same_graph_with_and_without_its_helper(tmp_path, monkeypatch):
     alone = contents(build(tmp_path / "alone", *records(20)))
-    monkeypatch.setattr(steps, "DOCUMENTS_PER_STEP", 7)
+    monkeypatch.setattr(derive, "SMALLEST_STEP", 7)
+    monkeypatch.setattr(steps, "HELPER_PAYS_FROM", 10)
     with monkeypatch.context() as patch:
         patch.setattr(os, "cpu_count", lambda: 2)
         patch.setattr(steps.Reader, "read", None)  # so only the helper can read
