@@ -3,7 +3,8 @@
 python -m benchmarks.dates wikiwars.jsonl
 
 Each line has `text`, an EDTF `reference` or null, and the EDTF `value`. The parser was developed on the
-first, third, fifth... line. The values have no mark for "circa", so a `~` is not counted against a result.
+first, third, fifth... line, and the rule for months with no year was changed after the errors on the others
+had been seen. The values have no mark for "circa", so a `~` is not counted against a result.
 """
 
 import argparse

@@ -8,6 +8,7 @@ from rapidfuzz.distance import OSA
 from kgbuilder.schema import label_key
 
 _COPULAS = {"is", "was", "are", "were", "been", "being", "became", "got"}
+_ALWAYS_PASSIVE = {"born", "married", "divorced", "awarded", "elected", "appointed"}
 _FILLERS = {"a", "an", "the", "its", "his", "her", "their", "also", "currently", "previously", "formerly"}
 _PREPOSITIONS = {
     **dict.fromkeys(("in", "at", "on", "within", "inside", "into"), "in"),
@@ -50,8 +51,9 @@ def spellings(label: str) -> Iterator[str]:
         words = words[1:]
     if len(words) > 1 and words[0] in _COPULAS:
         words = words[1:]
-        if words[-1] not in _PREPOSITIONS and not _PAST.fullmatch(words[0]):
-            words.append("of")  # "is father" is "father of", and the reverse of "has father"
+        if not (words[-1] in _PREPOSITIONS or words[0] in _ALWAYS_PASSIVE or words[0].endswith("ing")):
+            # "was acquired" is the reverse of "acquired", and "is father" of "has father".
+            words.append("by" if _PAST.fullmatch(words[0]) else "of")
     yield _CHINESE_FILLERS.sub("", " ".join(words))
 
 

@@ -4,11 +4,11 @@ import re
 
 from kgbuilder.errors import KgbuilderError
 from kgbuilder.normalize.label_forms import is_misspelling, past_tense, spellings
-from kgbuilder.normalize.times import parse_time
-from kgbuilder.schema import DATE, Meaning, Schema, own_relation_name
+from kgbuilder.normalize.times import names_time
+from kgbuilder.schema import DATE, Meaning, Schema, label_key, own_relation_name
 from kgbuilder.schema.identifiers import MAX_NAME_LENGTH
 
-_DATE_SIGN = re.compile(r"\d|年|century")
+_DATE_SIGN = re.compile(r"\d|年|century|year")
 
 
 class Labels:
@@ -24,7 +24,11 @@ class Labels:
         """The schema's meaning of `label`, or None if it is near nothing."""
         key = (label, subject_type, object_type)
         if key not in self._known:
-            self._known[key] = self._schema.lookup(*key) or self._find_free(*key)
+            found = self._schema.lookup(*key) or self._find_free(*key)
+            # "built in" names a date only when a date follows it.
+            if found and found.tail_type == DATE != object_type and label_key(label).endswith(" in"):
+                found = None
+            self._known[key] = found
         return self._known[key]
 
     def meaning(self, label: str, subject_type: str | None = None, object_type: str | None = None) -> Meaning:
@@ -61,4 +65,4 @@ class Labels:
 
 def object_type_of(words: str) -> str | None:
     """DATE where an object of no known type is a date, so that "born in" 1954 is not a birthplace."""
-    return DATE if _DATE_SIGN.search(words) and parse_time(words) else None
+    return DATE if _DATE_SIGN.search(words) and names_time(words) else None

@@ -22,6 +22,7 @@ def resolve(marked, date=None):
         ("In 1812 he marched with 2000 men, attacked by 1500 soldiers. {The next year} he left.", "1813"),
         ("In 1991 she joined. Years later she rose. {The following year} she left.", None),
         ("{The following year} she left. She came back in 1995.", None),
+        ("In January 1944 it began. In {November} it ended.", "1944-11"),
         ("In December 1944 it began. On {5 January} it ended.", "1945-01-05"),
         ("In November 1944 she met the April Fools. On {5 December} she left.", "1944-12-05"),
         ("It ran from {3 May} to 9 June 1950.", "1950-05-03"),
@@ -71,8 +72,9 @@ def test_a_dated_document(marked, expected):
     assert resolve(marked, "1 June 1999") == expected
 
 
-def test_news_looks_back_across_the_new_year():
+def test_news_looks_back():
     assert resolve("Orbix moved in {December}.", "1999-01-10") == "1998-12"
+    assert resolve("Orbix moved in {March}.", "1999-11-10") == "1999-03"
 
 
 @pytest.mark.parametrize(

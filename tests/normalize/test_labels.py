@@ -22,6 +22,8 @@ PLAIN = {
     "isFather": "^HAS_PARENT",
     "hasFather": "HAS_PARENT",
     "acquires": "^OWNED_BY",
+    "was acquired": "OWNED_BY",
+    "was awarded": "WON_AWARD",
     "memebr of": "MEMBER_OF",
     "曾就读于": "EDUCATED_AT",
     "P9999": "P9999",
@@ -91,7 +93,8 @@ def test_an_unusable_label_is_refused_by_name(label):
 
 def test_a_date_as_object_chooses_the_attribute():
     assert edge("born in", "Person", object_type_of("July 1954")) == "BIRTH_DATE"
-    assert object_type_of("一八五三年") == DATE
+    assert (edge("built in", "Thing", DATE), edge("built in")) == ("INCEPTION", "BUILT_IN")
+    assert object_type_of("一八五三年") == object_type_of("last year") == DATE
     assert [object_type_of(name) for name in ("May", "Apollo 13", "Corvale")] == [None] * 3
 
 

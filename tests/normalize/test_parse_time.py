@@ -1,4 +1,6 @@
 import datetime
+import re
+from pathlib import Path
 
 import edtf
 import pytest
@@ -113,6 +115,7 @@ RELATIVE = table("""
     two months later | 1950-11-05 | 1951-01
     the next day | 1999-12-31 | 2000-01-01
     on 5 June | 1944-01 | 1944-06-05
+    December | 1999-01-10 | 1998-12
     January | 1944-12-16 | 1945-01
     5 June of the following year | 1950 | 1951-06-05
     last June | 1999-03-01 | 1998-06
@@ -229,3 +232,10 @@ references = st.sampled_from(
 def test_any_words_give_none_or_a_time_that_reads_back(words, reference):
     time = parse_time(words, reference)
     assert time is None or Time.from_edtf(time.edtf) == time
+
+
+def test_the_manuals_examples():
+    page = (Path(__file__).parents[2] / "docs" / "time.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `([^`]+)` \| `([^`]+)` \|$", page, re.MULTILINE)
+    assert len(rows) > 10
+    assert [(words, parse_time(words).edtf) for words, _ in rows] == rows

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import ladybug
 import pytest
 
@@ -113,3 +115,8 @@ def test_names_work_unquoted_in_the_embedded_database():
         assert is_plain_name(name)
         connection.execute(f"CREATE REL TABLE {name}(FROM Person TO Work)")
         assert connection.execute(f"MATCH ()-[r:{name}]->() RETURN count(r)").get_next() == [0]
+
+
+def test_the_manual_lists_every_relation():
+    page = (Path(__file__).parents[2] / "docs" / "schema.md").read_text(encoding="utf-8")
+    assert [name for name in SCHEMA.relations if f"`{name}`" not in page] == []

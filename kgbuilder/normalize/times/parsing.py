@@ -25,6 +25,11 @@ def parse_time(text: str, reference: str | None = None) -> Time | None:
     return time_in(text, Context(story=moment, written=moment))
 
 
+def names_time(text: str) -> bool:
+    """Whether `text` is a time, even one that needs a context: "last year"."""
+    return bool(as_edtf(text, prose=False) or read(text))
+
+
 @lru_cache(CACHE_SIZE)
 def standalone_time(text: str) -> Time | None:
     return time_in(text, Context())

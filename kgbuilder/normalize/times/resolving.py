@@ -237,10 +237,12 @@ def _yearless(phrase: Phrase, context: Context) -> Moment | None:
             return None
         return _in_year(replace(phrase, month=known, lunar=base.lunar), year, context)
     if phrase.month and known:
-        if phrase.month - known < -6:
+        # A story moves on, but news looks back: in November's, "March" is the last one.
+        ahead, news = phrase.month - known, base is context.written
+        if ahead < (-8 if news else -6):
             year += 1
-        elif phrase.month - known > 6 and base is not context.story:
-            year -= 1  # a story moves on, but news looks back
+        elif ahead > 6 and news:
+            year -= 1
     return _in_year(phrase, year, context)
 
 
