@@ -1,13 +1,20 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-DEMO := $(BIN)/kgbuilder
+
+# Prints the command as a user would type it, then runs it.
+show = @printf '\n$$ kgbuilder %s\n' '$(1)'; $(BIN)/kgbuilder $(1)
+PRIZES := "MATCH (p:Person)-[r:WON_AWARD]->(a) WHERE r.year_from < 1925 RETURN r.time, p.name, a.name ORDER BY r.year_from, p.name"
 
 .PHONY: demo test lint install
 
 demo: export KGBUILDER_GRAPH := build/demo
 demo: $(VENV)/.installed
-	$(DEMO) build ingest/sample --prune --reextract
+	$(call show,build ingest/sample --prune --reextract)
+	$(call show,timeline "Marie Curie")
+	$(call show,query changes --param from=1914 --param to=1918)
+	$(call show,query $(PRIZES))
+	@printf '\nTo ask more:\n  source $(BIN)/activate\n  kgbuilder query --list\n  kgbuilder person "Niels Bohr" --graph $(KGBUILDER_GRAPH)\n'
 
 test: lint
 	$(BIN)/pytest
@@ -27,8 +34,10 @@ $(BIN)/uv:
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable .
+	$(BIN)/python -m compileall -q kgbuilder
 	@touch $@
 
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable '.[dev]'
+	$(BIN)/python -m compileall -q kgbuilder
 	@touch $@ $(VENV)/.installed

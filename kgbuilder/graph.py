@@ -12,7 +12,7 @@ from kgbuilder.errors import KgbuilderError, UsageError
 from kgbuilder.extract.base import ExtractorSpec
 from kgbuilder.report import BuildReport
 from kgbuilder.schema import load_schema
-from kgbuilder.store import Correction, LinkReport, Snapshot, Status, Store, Writer
+from kgbuilder.store import AUTHORITY_COLUMNS, Correction, LinkReport, Snapshot, Status, Store, Writer
 
 if TYPE_CHECKING:
     import rdflib
@@ -40,6 +40,7 @@ class Graph:
         ray: str | None = None,
         device: Literal["auto", "cpu", "cuda"] = "auto",
         neo4j: str | None = None,
+        min_confidence: float = 0.0,
         prune: bool = False,
         reextract: bool = False,
         progress: Callable[[BuildReport], None] = lambda report: None,
@@ -57,6 +58,8 @@ class Graph:
         # Everything that can be refused is, before the graph is touched.
         if not (sources or reextract or schema):
             raise UsageError("there is nothing to build: name a file or a folder")
+        if min_confidence and not neo4j:
+            raise UsageError("a build keeps every fact: give the minimum confidence to query, export or sync")
         placement = Placement(workers=workers, address=ray, device=device)
         spec = _spec_of(extractor)
         reader = Reader(sources, ReadOptions(exclude=(self.directory,), **reading))
@@ -78,7 +81,7 @@ class Graph:
         if neo4j:
             build.report.stage = "syncing"
             progress(build.report)
-            build.report.sync = self.sync(neo4j)
+            build.report.sync = self.sync(neo4j, min_confidence=min_confidence)
         return build.report
 
     def remove(self, *documents: str | Iterable[str]) -> int:
@@ -194,7 +197,6 @@ class Graph:
     def link(self, authority_list: StrPath, *, note: str = "") -> LinkReport:
         """Ties entities to the IRIs in a CSV file. Doubtful matches are only reported."""
         from kgbuilder.read import read_table
-        from kgbuilder.store import AUTHORITY_COLUMNS
 
         with self._writing() as writer:
             return writer.link(read_table(Path(authority_list), AUTHORITY_COLUMNS), note=note)

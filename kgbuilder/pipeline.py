@@ -1,5 +1,6 @@
 """The way of a document into the graph. Start reading at `Build.run`."""
 
+import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -14,6 +15,8 @@ from kgbuilder.records import Document, Failure
 from kgbuilder.report import BuildReport
 from kgbuilder.run import CRASHED, Extracted, Placement, Result, Work, extract_all
 from kgbuilder.store import Writer
+
+log = logging.getLogger(__name__)
 
 # A slow build fuses as it goes, so that readers see the graph grow. In a fast one, workers would wait.
 FUSE_EVERY_SECONDS = 60
@@ -38,6 +41,8 @@ class Build:
         self._progress = progress
         self._unchanged: set[str] = set()  # between being planned and being counted
         self._origins: dict[str, str | None] = {}  # of every document that was stored or found unchanged
+        self._earlier_origins = dict(writer.origins())
+        self._displaced: list[str] = []
         self._read = 0
         self._last_fusion = (time.monotonic(), 0)
 
@@ -50,6 +55,7 @@ class Build:
                 self._show_progress()
                 self._fuse_if_due()
         self._remove_outdated(prune)
+        self._warn_of_displaced()
         self.report.stage, self.report.share_done = "fusing", None
         self._progress(self.report)
         self._writer.fuse()
@@ -96,7 +102,10 @@ class Build:
         if document.id in self._unchanged:
             self._unchanged.remove(document.id)
             report.unchanged += 1
-        elif document.imported is not None:
+            return
+        if self._earlier_origins.get(document.id) not in (None, document.origin):
+            self._displaced.append(document.id)
+        if document.imported is not None:
             report.imported += 1
             report.statements += len(document.imported.statements)
         elif result.extraction is not None:
@@ -120,12 +129,21 @@ class Build:
             self._writer.fuse()
             self._last_fusion = (time.monotonic(), stored)
 
+    def _warn_of_displaced(self) -> None:
+        """Right for a corrected record, but not for two files that both count their records from 1."""
+        if self._displaced:
+            first = self._displaced[0]
+            message = (
+                "Replaced documents that had the same ids but came from other files: %d, such as %r of %s."
+            )
+            log.warning(message, len(self._displaced), first, self._earlier_origins[first])
+
     def _remove_outdated(self, prune: bool) -> None:
         """`prune` removes a document whose file is gone, or was read in full and no longer holds it."""
         whole = set(self._origins.values()) - {failure.origin for failure in self.report.failures}
         outdated = [
             document
-            for document, origin in self._writer.origins()
+            for document, origin in self._earlier_origins.items()
             if document not in self._origins
             and origin is not None
             and (

@@ -37,6 +37,9 @@ def build(
     neo4j: Annotated[
         str | None, typer.Option(metavar="URI", help=f"Sync to Neo4j afterwards. {NEO4J_HELP}")
     ] = None,
+    min_confidence: Annotated[
+        float, typer.Option(min=0, max=1, metavar="P", help="Keep the less sure facts out of Neo4j.")
+    ] = 0.0,
     prune: Annotated[bool, flag("--prune", "Remove the documents that are gone from these paths.")] = False,
     reextract: Annotated[
         bool,
@@ -85,6 +88,7 @@ def build(
                 ray=ray,
                 device=device,
                 neo4j=neo4j,
+                min_confidence=min_confidence,
                 prune=prune,
                 reextract=reextract,
                 progress=meter,

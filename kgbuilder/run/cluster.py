@@ -103,7 +103,9 @@ def _join(stack: ExitStack, address: str) -> None:
         raise UsageError("a Ray address names a running cluster; for a local one give the number of workers")
     if address != "auto":
         _check_reachable(address)
-    stack.enter_context(_ray_settings({}))
+    # Something else may listen at that port, such as the dashboard.
+    stack.enter_context(_ray_settings({"RAY_py_gcs_connect_timeout_s": "10"}))
+    _override(stack, "ray._private.ray_constants", "NUM_REDIS_GET_RETRIES", 1)
     _connect(stack, f"cannot join the Ray cluster at {address}", address=address)
 
 
@@ -127,9 +129,7 @@ def _connect(stack: ExitStack, failure: str, **options: Any) -> None:
 
     on_terminate = signal.getsignal(signal.SIGTERM)
     # Whatever its options say, Ray reports each dead worker on standard output.
-    driver: Any = import_module("ray._private.worker")
-    driver._worker_logs_enabled = False
-    stack.callback(setattr, driver, "_worker_logs_enabled", True)
+    _override(stack, "ray._private.worker", "_worker_logs_enabled", False)
     stack.callback(ray.shutdown, wait_for_processes=True)
     try:
         ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)
@@ -138,6 +138,12 @@ def _connect(stack: ExitStack, failure: str, **options: Any) -> None:
     finally:
         if on_terminate is not None and threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_terminate)
+
+
+def _override(stack: ExitStack, module_name: str, name: str, value: object) -> None:
+    module = import_module(module_name)
+    stack.callback(setattr, module, name, getattr(module, name, None))
+    setattr(module, name, value)
 
 
 @contextmanager

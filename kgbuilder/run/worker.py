@@ -1,16 +1,27 @@
 """One loaded extractor. The same class works in this process and as a Ray actor."""
 
+import copyreg
 from collections.abc import Sequence
+from typing import Any
 
 from kgbuilder.errors import KgbuilderError
 from kgbuilder.extract.base import Device, Extractor, ExtractorSpec
 from kgbuilder.read import HeavyFile
-from kgbuilder.records import Document, Extraction, Failure
+from kgbuilder.records import Document, Extraction, Failure, Mention, Referent, Statement
 from kgbuilder.run.jobs import Batch, Job, Outcome
 
 # Known by name, so that a worker on a CPU need not import torch.
 OUT_OF_MEMORY = ("OutOfMemoryError", "MemoryError")
 BROKEN_DEVICE = "AcceleratorError"
+
+
+def _by_constructor(record: Any) -> tuple[Any, tuple[Any, ...]]:
+    return type(record), tuple([getattr(record, name) for name in record.__slots__])
+
+
+# Unpickling frozen dataclasses in their own way was half of the coordinator's work.
+for _kind in (Mention, Referent, Statement):
+    copyreg.pickle(_kind, _by_constructor)
 
 
 def one_line(error: BaseException) -> str:

@@ -59,6 +59,13 @@ def test_an_edited_record_that_has_no_id_does_too(cli):
     assert set(cited()) == {"Ada Corvale", "Jon Arvel"}
 
 
+def test_a_record_from_another_file_replaces_one_with_its_id_but_not_silently(cli):
+    cli("build", write_records("january.jsonl", {"id": 1, "text": MIRA}))
+    built = cli("build", write_records("february.jsonl", {"id": 1, "text": JON}))
+    assert "Replaced" in built.err and "january.jsonl" in built.err
+    assert cited() == {"Jon Arvel": ["1"]}
+
+
 def test_removal_leaves_no_word_that_only_that_document_had(cli):
     cli("build", write_texts("docs", a=f"{MIRA} {JON}", b=MIRA))
     assert "Quillfeather" in cli("query", "MATCH (o:Organization) RETURN o.name").out
