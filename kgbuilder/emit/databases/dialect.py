@@ -4,7 +4,18 @@ from collections.abc import Collection, Sequence
 
 from kgbuilder.emit.databases.patterns import Patterns, is_edge
 from kgbuilder.emit.databases.properties import ENTITY
-from kgbuilder.emit.databases.syntax import Token, at, find, keyword, levels, source, split, tokenize
+from kgbuilder.emit.databases.syntax import (
+    MAX_LENGTH,
+    Token,
+    at,
+    find,
+    keyword,
+    levels,
+    source,
+    split,
+    tokenize,
+)
+from kgbuilder.errors import KgbuilderError
 
 _FAR = 2**31 - 2
 _FROM_ONE = "CASE WHEN {0} < 0 THEN {0} ELSE {0} + 1 END"  # LadybugDB counts from 1
@@ -63,6 +74,8 @@ def _expressions(tokens: Sequence[Token]) -> str:
             text, width = call
         else:
             text = f"{token.text}{_expressions(token.items)}{token.closing}"
+        if len(text) > MAX_LENGTH:  # a subscript repeats its list, so each one in a chain doubles the text
+            raise KgbuilderError("an expression is too long or too deeply nested: name its parts with WITH")
         done.append(token.before + text)
         index += width
     return "".join(done)

@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -45,11 +46,12 @@ def query_embedded(
     cache = _LastUsed.get(snapshot, graph_dir, min_confidence)
     values = {name: value for name, value in parameters.items() if value is not None}
     cypher = to_ladybug(query, cache.relations, parameters.keys() - values.keys())
-    with ladybug.Connection(cache.database) as connection:
+    # On a thread, so that Ctrl-C reaches this one; closing the connection then stops the query.
+    with ThreadPoolExecutor(1) as thread, ladybug.Connection(cache.database) as connection:
         if timeout:
             connection.set_query_timeout(max(1, round(timeout * 1000)))
         try:
-            result: Any = connection.execute(cypher, values)
+            result: Any = thread.submit(connection.execute, cypher, values).result()
         except RuntimeError as error:
             if str(error).startswith("Interrupted"):
                 raise rows.too_slow(timeout) from error

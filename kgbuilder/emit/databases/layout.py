@@ -6,7 +6,7 @@ The sync and both exports share these, so that a sync can take over a database t
 from collections.abc import Iterable
 from typing import Any
 
-from kgbuilder.emit.databases.properties import ENTITY, Edge, Properties, quoted
+from kgbuilder.emit.databases.properties import EDGE_KINDS, ENTITY, Edge, Properties, quoted
 
 # On an edge it is true. On a node it is the graph's id and the keys of the properties that were written.
 MARK = "_kgbuilder"
@@ -36,7 +36,15 @@ def edge_rows(edges: Iterable[Edge]) -> list[list[Any]]:
 
 
 def create_edges(relation: str) -> str:
-    return f"UNWIND $rows AS row {MATCH_ENDS} CREATE (s)-[r:{quoted(relation)}]->(o) SET r = row[2]"
+    """For `flat_rows`: the server takes less time over a list than over a map."""
+    values = ", ".join(f"{key}: row[{index}]" for index, key in enumerate(EDGE_KINDS, start=2))
+    return (
+        f"UNWIND $rows AS row {MATCH_ENDS} CREATE (s)-[:{quoted(relation)} {{{values}, {MARK}: true}}]->(o)"
+    )
+
+
+def flat_rows(edges: Iterable[Edge]) -> list[list[Any]]:
+    return [[subject, target, *map(properties.get, EDGE_KINDS)] for subject, target, properties in edges]
 
 
 def indexes(labels: Iterable[str], relations: Iterable[str]) -> dict[str, str]:

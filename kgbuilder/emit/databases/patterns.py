@@ -8,9 +8,11 @@ from itertools import combinations, count
 
 from kgbuilder.emit.databases.properties import ENTITY
 from kgbuilder.emit.databases.syntax import Token, at, find, keyword, levels, source, split, tokenize
+from kgbuilder.errors import KgbuilderError
 
 EMPTY_TABLE = "_none"  # stands for each relation that has no edges
 HIDDEN = "_kg"  # starts the names that are given to anonymous nodes and edges
+MAX_EDGES = 30
 _CLAUSES = ("MATCH", "OPTIONAL", "WITH", "UNWIND", "RETURN", "UNION", "CALL")
 _SHORTEST = {"SHORTESTPATH": "SHORTEST", "ALLSHORTESTPATHS": "ALL SHORTEST"}
 
@@ -32,11 +34,14 @@ class Patterns:
                     _spell_out_match(at(tokens, index + 1))
                 elif keyword(tokens, index) == "MATCH":
                     self._keep_edges_distinct(tokens, index)
+            clause = ""
             for index, token in enumerate(tokens):
-                if is_edge(tokens, index):
+                if (word := keyword(tokens, index)) in (*_CLAUSES, "WHERE"):
+                    clause = word
+                elif is_edge(tokens, index):
                     self._adapt_edge(token.items)
-                elif token.kind == "(" and _in_pattern(tokens, index):
-                    self._adapt_node(token.items)
+                elif token.kind == "(" and (clause == "MATCH" or _touches_edge(tokens, index)):
+                    self._adapt_node(token.items)  # elsewhere, `(n:Person)` is a condition
         self._adapt_label_tests(query)
 
     def _variable(self, items: list[Token]) -> str:
@@ -81,13 +86,15 @@ class Patterns:
     def _keep_edges_distinct(self, tokens: list[Token], match: int) -> None:
         """Neo4j never uses one edge twice in a MATCH. LadybugDB has to be told."""
         end = find(tokens, _CLAUSES, match + 1)
-        where = min(find(tokens, ["WHERE"], match), end)
+        where = find(tokens, [*_CLAUSES, "WHERE"], match + 1)
         edges = []
         for index in range(match, where):
             items = tokens[index].items
             if is_edge(tokens, index) and all(item.text != "*" for item in items):
                 choices, _ = _labels(items, int(at(items, 0).is_name))
                 edges.append((items, self._tables(choices) if choices else set(self._relations)))
+        if len(edges) > MAX_EDGES:
+            raise KgbuilderError(f"a MATCH may have {MAX_EDGES} edges at most")
         tests = [
             f"id({self._variable(one)}) <> id({self._variable(other)})"
             for (one, tables), (other, other_tables) in combinations(edges, 2)
@@ -125,12 +132,8 @@ def is_edge(tokens: Sequence[Token], index: int) -> bool:
     return tokens[index].kind == "[" and at(tokens, index - 1).text == at(tokens, index + 1).text == "-"
 
 
-def _in_pattern(tokens: Sequence[Token], index: int) -> bool:
-    """Whether these round brackets are a node, and not a condition such as `(n:Person)`."""
-    if at(tokens, index - 1).text in ("-", ">") or at(tokens, index + 1).text in ("-", "<"):
-        return True
-    clauses = (keyword(tokens, place) for place in reversed(range(index)))
-    return next((word for word in clauses if word in (*_CLAUSES, "WHERE")), "") == "MATCH"
+def _touches_edge(tokens: Sequence[Token], index: int) -> bool:
+    return at(tokens, index - 1).text in ("-", ">") or at(tokens, index + 1).text in ("-", "<")
 
 
 def _labels(tokens: Sequence[Token], start: int) -> tuple[list[set[str]], int]:

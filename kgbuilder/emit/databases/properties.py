@@ -207,8 +207,8 @@ def _time(edtf: str) -> Properties:
     time = Time.from_edtf(edtf)
     start_max, end_min = time.last, time.first
     if time.kind == "period":
-        start_max = time.start and min(time.start.last, time.last or time.start.last)
-        end_min = time.end and max(time.end.first, time.first or time.end.first)
+        start_max = min(time.start.last, time.last or time.start.last) if time.start else None
+        end_min = max(time.end.first, time.first or time.end.first) if time.end else None
     properties = {
         "time": edtf,
         "time_kind": time.kind,

@@ -87,7 +87,7 @@ class LibraryQuery:
         return values
 
     def cypher_by_id(self) -> str:
-        """For when entities are given by id: without the test of their names, which scans the embedded nodes."""
+        """For entities given by id: without the tests of their names, which scan the embedded nodes."""
         return re.sub(r" OR \w+\.name = \$\w+", "", self.cypher)
 
 

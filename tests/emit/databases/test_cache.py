@@ -1,5 +1,7 @@
+import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -111,3 +113,27 @@ for _ in range(5):
 def test_a_date_that_python_lacks_is_an_error_and_not_a_crash(graph):
     with pytest.raises(KgbuilderError, match="outside the years 1 to 9999"):
         graph.query("RETURN [date('0001-01-01') - 500]")
+
+
+def test_ctrl_c_stops_a_long_query(graph):
+    names(graph)
+    endless = "".join(f"UNWIND range(1, 9999) AS {name} " for name in "ijk") + "RETURN max(i + j + k)"
+    threading.Timer(0.3, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        graph.query(endless)
+    assert names(graph) == ["Mira Talven", "Orbix"]
+
+
+@pytest.mark.parametrize(
+    ("cypher", "cause"),
+    [
+        ("RETURN " + "1 + " * 25_000 + "1", "over 100,000 characters"),
+        ("RETURN " + "(" * 60 + "1" + ")" * 60, "nested over 50 deep"),
+        ("RETURN [1]" + "[0]" * 60, "too deeply nested"),
+        ("MATCH ()" + "--()" * 31 + " RETURN 1", "30 edges at most"),
+    ],
+    ids=["length", "depth", "subscripts", "edges"],
+)
+def test_a_query_past_a_limit_is_refused(graph, cypher, cause):
+    with pytest.raises(KgbuilderError, match=cause):
+        graph.query(cypher)

@@ -10,7 +10,6 @@ from kgbuilder.emit.databases.guard import read_only
 from kgbuilder.emit.databases.syntax import parameter_names
 from kgbuilder.errors import KgbuilderError, UsageError
 from tests.emit.databases.graphs import Graph, document, fact
-from tests.neo4j_server import borrowed
 
 ADA, BO, CY, DOV, EVE, FIA = "Ada Quill", "Bo Renn", "Cy Marsh", "Dov Arlen", "Eve Sorn", "Fia Holt"
 GAIUS, TITUS, CONSUL, MAYOR = "Gaius Verrus", "Titus Nerva", "Consul of Rome", "Mayor of Corvale"
@@ -101,22 +100,10 @@ def graph(tmp_path_factory):
     return Graph(tmp_path_factory.mktemp("graph"), *STORY, GENERATED)
 
 
-@pytest.fixture(scope="module")
-def uri(graph, neo4j_server):
-    with borrowed(neo4j_server) as server:
-        graph.sync(server)
-        yield server.uri
-
-
-@pytest.fixture(params=["embedded", "neo4j"])
-def ask(request, graph):
+@pytest.fixture
+def ask(query):
     """Runs a query with parameters as on the command line, and gives its rows as tuples."""
-    neo4j = request.getfixturevalue("uri") if request.param == "neo4j" else None
-
-    def ask(name, *assignments):
-        return [tuple(row.values()) for row in graph.query(name, parse_parameters(assignments), neo4j=neo4j)]
-
-    return ask
+    return lambda name, *given: [tuple(row.values()) for row in query(name, parse_parameters(given))]
 
 
 def test_timeline(ask):

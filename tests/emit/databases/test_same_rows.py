@@ -7,7 +7,6 @@ import pytest
 from kgbuilder.emit.databases import parse_parameters
 from kgbuilder.errors import KgbuilderError
 from tests.emit.databases.graphs import AWKWARD, Graph, awkward_records, document, fact
-from tests.neo4j_server import borrowed
 
 MIRA = "(p:Person {name: 'Mira Talven'})"
 QUERIES = [
@@ -55,19 +54,6 @@ QUERIES = [
 def graph(tmp_path_factory):
     more = document("e", fact("Ivo Lenn", "worked for", "Orbix", since="1980", until="1985"))
     return Graph(tmp_path_factory.mktemp("graph"), *awkward_records(), more)
-
-
-@pytest.fixture(scope="module")
-def uri(graph, neo4j_server):
-    with borrowed(neo4j_server) as server:
-        graph.sync(server)
-        yield server.uri
-
-
-@pytest.fixture(params=["embedded", "neo4j"])
-def query(request, graph):
-    neo4j = request.getfixturevalue("uri") if request.param == "neo4j" else None
-    return lambda *arguments, **options: graph.query(*arguments, neo4j=neo4j, **options)
 
 
 @pytest.mark.parametrize("cypher", QUERIES)

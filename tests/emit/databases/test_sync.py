@@ -8,6 +8,8 @@ import pytest
 
 from kgbuilder.emit.databases import SyncReport, check_neo4j, run_query, syncing
 from kgbuilder.errors import KgbuilderError, UsageError
+from kgbuilder.records import Document, Extraction, Referent, Statement
+from kgbuilder.schema import load_schema
 from tests.emit.databases.graphs import Graph, add_doubtful, awkward_records, document, fact
 from tests.neo4j_server import free_port
 
@@ -293,3 +295,43 @@ def test_an_unreachable_server(start, monkeypatch, caplog):
 )
 def test_a_malformed_address(uri, caplog):
     assert "Neo4j address" in failure(uri, caplog, UsageError)
+
+
+def test_a_users_schema_and_a_change_of_schema(graph, neo4j, tmp_path):
+    graph.sync(neo4j)
+    (tmp_path / "ships.toml").write_text(
+        """[types.Ship]
+           [relations.HOME_PORT]
+           subject = "Ship"
+           object = "Place"
+           single = true
+           [relations.CONFLICTS]
+           subject = "Ship"
+           value = "text"
+        """
+    )
+    with graph.store.writer() as writer:
+        writer.use_schema(load_schema(tmp_path / "ships.toml"))
+    graph.add(
+        document("a", fact("Petrel", "HOME_PORT", "Corvale"), fact("Petrel", "CONFLICTS", "Crimea")),
+        document("b", fact("Petrel", "HOME_PORT", "Lunmouth")),
+    )
+    graph.sync(neo4j)
+    assert in_step(graph, neo4j)
+    for where in (None, neo4j.uri):
+        assert graph.query("MATCH (s:Ship) RETURN s.conflicts_value AS v", neo4j=where) == [{"v": ["Crimea"]}]
+        claims = [row["claim"] for row in graph.query("conflicts", neo4j=where)]
+        assert claims == ["HOME_PORT Corvale (a)", "HOME_PORT Lunmouth (b)"]
+    graph.remove("b")
+    graph.sync(neo4j)
+    assert graph.query("conflicts", neo4j=neo4j.uri) == []
+
+
+def test_a_name_too_long_for_an_index(graph, neo4j):
+    name = "周慎之" * 3000
+    referents = (Referent("Mira Talven", "Person"), Referent(name, "Work"))
+    with graph.store.writer() as writer:
+        writer.add([(Document("long", name), Extraction(referents, (Statement(0, "CREATED", 1),)))], "test")
+    graph.sync(neo4j)
+    (row,) = graph.query("MATCH (w:Work) RETURN size(w.name) AS size, w.aliases AS aliases", neo4j=neo4j.uri)
+    assert row == {"size": 1000, "aliases": [name]}

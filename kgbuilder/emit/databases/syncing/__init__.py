@@ -101,7 +101,7 @@ def _key_nodes(server: Server) -> None:
 
 
 def _make_indexes(server: Server, labels: Collection[str], relations: Collection[str]) -> None:
-    held = dict(server.run("SHOW INDEXES YIELD name, state"))
+    held = {index["name"]: index["state"] for index in server.run("SHOW INDEXES YIELD name, state")}
     wanted = layout.indexes(labels, relations)
     server.run_together([statement for name, statement in wanted.items() if name not in held])
     if any(held.get(name) != "ONLINE" for name in wanted):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from kgbuilder.emit.databases.layout import MARK, create_edges, edge_rows
+from kgbuilder.emit.databases.layout import MARK, create_edges, flat_rows
 from kgbuilder.emit.databases.properties import CHANGING, Edge, quoted
 from kgbuilder.emit.databases.syncing.writer import Writer, in_batches
 
@@ -19,7 +19,7 @@ class Edges:
 
     def write(self, relation: str, edges: list[Edge]) -> None:
         missing = edges if self._is_empty else self._update(relation, edges)
-        self._writer.write(create_edges(relation), edge_rows(missing))
+        self._writer.write(create_edges(relation), flat_rows(missing))
         self.written += len(missing)
 
     def _update(self, relation: str, edges: list[Edge]) -> list[Edge]:
