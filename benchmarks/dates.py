@@ -33,7 +33,7 @@ def dateparser_alone(text: str, reference: str | None) -> str | None:
     found = DateDataParser(languages=["en"], settings=settings).get_date_data(text)
     if found.date_obj is None:
         return None
-    return str(found.date_obj.date().isoformat()[: {"year": 4, "month": 7}.get(found.period, 10)])
+    return str(found.date_obj.date().isoformat()[: {"year": 4, "month": 7}.get(str(found.period), 10)])
 
 
 def main() -> None:

@@ -120,11 +120,11 @@ def _share(first: Phrase, second: Phrase, right: str) -> tuple[Phrase, Phrase]:
     elif short and first.year is not None and first.year >= 100 and not first.bc:  # 1998 to 99, 627-49
         step = 10 ** len(short[1])
         second = Phrase(first.year // step * step + int(short[1]), first.bc)
-    elif first.year is not None and first.year <= 31 and first == Phrase(first.year, short=first.short):
+    elif (number := first.year) and number <= 31 and first == Phrase(number, short=first.short):
         if second.day:  # 4-5 June 1942
-            first = replace(second, day=first.year)
-        elif second.month and not second.has_year:  # 3至5月
-            first = replace(second, month=first.year) if 1 <= first.year <= 12 else first
+            first = replace(second, day=number)
+        elif second.month and not second.has_year and number <= 12:  # 3至5月
+            first = replace(second, month=number)
     elif second.years == 100 and first.day and not first.month:  # 19th-20th century
         first = replace(second, year=(first.day - 1) * 100)
     if first.day and not first.month and second.day:
