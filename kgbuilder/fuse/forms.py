@@ -178,6 +178,10 @@ def _other_spellings(text: str, name: Name, entity_type: str) -> set[str]:
         spellings.add(name.key[:-1])  # a group goes by the plural or the singular
     elif entity_type == "Place" and name.key.endswith("ia"):
         spellings.add(name.key + "n")  # Bavarian
+    if entity_type == "Organization" and is_acronym(text.partition(" ")[0]):
+        body = name.key.partition(" ")[2]  # an organ is often named without the initials of its parent
+        if " " in body and is_generic_body(body) and not national_body(telling_words(name.key)):
+            spellings.add(body)
     return spellings
 
 

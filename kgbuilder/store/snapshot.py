@@ -47,7 +47,7 @@ class Status:
     own_relations: dict[str, int]  # imported labels that the schema does not know
     by_extractor: dict[str, int]  # documents, by extractor key or "imported"
     stale: int  # documents that another extractor did than the one asked about
-    unfused: int  # documents whose change a running or interrupted build has not yet brought into the graph
+    unfused: int
     failures: list[Failure]
     conflicts: list[Fact]
     corrections: list[Correction]
@@ -97,6 +97,11 @@ class Snapshot:
                     coalesce(sum(facts), 0), coalesce(sum(facts * (object_type != '')), 0) FROM shapes"""
             ).fetchone()
         )
+
+    def unfused(self) -> int:
+        """Documents whose change a running or interrupted build has not yet brought into the graph."""
+        query = f"SELECT count(DISTINCT id) FROM documents INDEXED BY documents_waiting WHERE state != {LIVE}"
+        return int(self._db.execute(query).fetchone()[0])
 
     def relations(self) -> list[tuple[str, str, str | None]]:
         """Each subject type, relation and object type in use. An attribute has no object type."""
@@ -261,9 +266,7 @@ class Snapshot:
             own_relations={name: n for name, n in by_relation.items() if name not in self.schema.relations},
             by_extractor={key or "imported": n for key, n in by_extractor.items()},
             stale=sum(n for key, n in by_extractor.items() if extractor and key not in (extractor, IMPORTED)),
-            unfused=self._db.execute(
-                f"SELECT count(DISTINCT id) FROM documents WHERE state != {LIVE}"
-            ).fetchone()[0],
+            unfused=self.unfused(),
             failures=self.failures(),
             conflicts=self.conflicts(),
             corrections=[correction for correction, _ in corrections],
