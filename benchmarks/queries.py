@@ -33,7 +33,7 @@ def calls(snapshot: Snapshot, rank: int) -> dict[str, dict[str, str]]:
         return next(entities[0].id for entities in found if entities)
 
     person, other = entity("Person", rank), entity("Person", 2 * rank + 50)
-    job = next(fact for fact in snapshot.facts_of(person) if fact.object and fact.subject == person)
+    edge = next(fact for fact in snapshot.facts_of(person) if fact.object)
     employer = entity("Organization", rank)
     member = next(fact.subject for fact in snapshot.facts_of(employer) if fact.object == employer)
     return {
@@ -43,7 +43,7 @@ def calls(snapshot: Snapshot, rank: int) -> dict[str, dict[str, str]]:
         "contemporaries": {"name": person},
         "family-tree": {"name": person},
         "lineage": {"name": person},
-        "evidence": {"subject": person, "object": str(job.object)},
+        "evidence": {"subject": edge.subject, "object": str(edge.object)},
         "path": {"from": person, "to": other},
     }
 
