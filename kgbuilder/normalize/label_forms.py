@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from rapidfuzz.distance import OSA
-
 from kgbuilder.schema import label_key
 
 _COPULAS = {"is", "was", "are", "were", "been", "being", "became", "got"}
@@ -67,6 +65,8 @@ def past_tense(label: str) -> str:
 
 def is_misspelling(label: str, synonym: str) -> bool:
     """A lost space, two letters swapped, or a letter lost from a long word; not "funded" for "founded"."""
+    from rapidfuzz.distance import OSA
+
     if label.replace(" ", "") == synonym.replace(" ", ""):
         return True
     if not label.isascii() or OSA.distance(label, synonym, score_cutoff=1) > 1:

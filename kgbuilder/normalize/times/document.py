@@ -1,4 +1,4 @@
-"""Time words in their document."""
+"""Time words in their document. The scanner is imported late, since its patterns are slow to compile."""
 
 import re
 from bisect import bisect_right
@@ -6,16 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from kgbuilder.normalize.times.english import FIGURES
-from kgbuilder.normalize.times.parsing import as_edtf, last_moment, standalone_time, time_in
+from kgbuilder.normalize.times.parsing import as_edtf, last_moment, read, standalone_time, time_in
 from kgbuilder.normalize.times.phrases import Expression, Phrase
-from kgbuilder.normalize.times.reading import read
 from kgbuilder.normalize.times.resolving import Context, Moment, locate, resolve, span
-from kgbuilder.normalize.times.scanning import find_asides, find_dates, is_passing_remark
 from kgbuilder.normalize.times.values import CACHE_SIZE, Time
 from kgbuilder.records import Mention, Statement
 
-_FIGURES = re.compile(rf"(?<![\d./-]){FIGURES.pattern}(?![./-]?\d)")
 _RANGE_JOINT = re.compile(r" ?(?:[-–—~至到]|to|until|and|or|through) ?")
 _RECENT_DAYS = 14
 
@@ -126,6 +122,8 @@ class DocumentTimes:
 
     @cached_property
     def _spans(self) -> list[tuple[int, int]]:
+        from kgbuilder.normalize.times.scanning import find_dates
+
         return find_dates(self._text)
 
     @cached_property
@@ -135,15 +133,16 @@ class DocumentTimes:
 
     @cached_property
     def _day_first(self) -> bool | None:
-        """What 25/12/1950 or 12/25/1950 shows, unless the document has both."""
+        from kgbuilder.normalize.times.scanning import day_comes_first
+
         parts = (part for one in self._statements for part in (one.object, one.at, one.since, one.until))
         texts = (self._text, self._date or "", *(part.text for part in parts if isinstance(part, Mention)))
-        pairs = ((int(match[1]), int(match[3])) for match in _FIGURES.finditer("\n".join(texts)))
-        orders = {one > 12 for one, other in pairs if 1 <= min(one, other) <= 12 < max(one, other) <= 31}
-        return orders.pop() if len(orders) == 1 else None
+        return day_comes_first("\n".join(texts))
 
     @cached_property
     def _landmarks(self) -> list[_Landmark]:
+        from kgbuilder.normalize.times.scanning import find_asides, is_passing_remark
+
         landmarks: list[_Landmark] = []
         asides = find_asides(self._text)
         story, leads = None, False

@@ -4,9 +4,11 @@ import re
 from functools import lru_cache
 
 from kgbuilder.errors import UsageError
-from kgbuilder.normalize.times.reading import MAX_LENGTH, read
+from kgbuilder.normalize.times.phrases import Expression
 from kgbuilder.normalize.times.resolving import Context, Moment, resolve
 from kgbuilder.normalize.times.values import CACHE_SIZE, Time
+
+MAX_LENGTH = 100  # longer words are no date
 
 _TIME_OF_DAY = re.compile(
     r"(?<=\d{4}-\d\d-\d\d)[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)?"
@@ -23,6 +25,14 @@ def parse_time(text: str, reference: str | None = None) -> Time | None:
     except ValueError:
         raise UsageError(f"the reference {reference!r:.60} is not an EDTF date such as 1999-06-01") from None
     return time_in(text, Context(story=moment, written=moment))
+
+
+@lru_cache(CACHE_SIZE)
+def read(words: str) -> Expression | None:
+    # Its patterns take a tenth of a second to compile, which a query should not pay.
+    from kgbuilder.normalize.times.reading import read_expression
+
+    return read_expression(words) if len(words) <= MAX_LENGTH else None
 
 
 def names_time(text: str) -> bool:

@@ -3,16 +3,13 @@
 import re
 import unicodedata
 from dataclasses import replace
-from functools import lru_cache
 
 from kgbuilder.normalize.times.chinese import read_chinese
 from kgbuilder.normalize.times.english import read_english
 from kgbuilder.normalize.times.eras import SIMPLIFIED
 from kgbuilder.normalize.times.foreign import read_foreign
 from kgbuilder.normalize.times.phrases import Expression, Form, Phrase
-from kgbuilder.normalize.times.values import CACHE_SIZE, WINTER
-
-MAX_LENGTH = 100  # longer words are no date
+from kgbuilder.normalize.times.values import WINTER
 
 _MARKS = str.maketrans("‐‑‒–—―−〜’`", "--------''", '\u200b\u200e\u200f\ufeff"“”') | SIMPLIFIED
 _HAN = re.compile("[\u4e00-\u9fff]")
@@ -62,10 +59,7 @@ def _both_years(match: re.Match[str]) -> str:
     return match[0]
 
 
-@lru_cache(CACHE_SIZE)
-def read(words: str) -> Expression | None:
-    if len(words) > MAX_LENGTH:
-        return None
+def read_expression(words: str) -> Expression | None:
     text = tidy(words)
     if phrase := _read_phrase(text):
         return Expression("at", phrase)

@@ -63,6 +63,7 @@ _CHINESE = re.compile(
 )
 _CLAUSE_END = "，。；：！？、,;:.\n\t 　）)至到于-—"
 _SPAN_GOES_ON = re.compile("[间来内之前多余]|中[，,]")
+_FIGURES = re.compile(rf"(?<![\d./-]){english.FIGURES.pattern}(?![./-]?\d)")
 _GLOSS = re.compile(r"[(（]\D{0,3}\d{3}")
 _PARENTHESES = re.compile(r"[(（][^()（）\n]{0,200}[)）]")
 
@@ -82,6 +83,13 @@ def find_dates(text: str) -> list[tuple[int, int]]:
 def find_asides(text: str) -> list[tuple[int, int]]:
     """Parentheses: the dates in them, such as another person's birth, do not move the story."""
     return [match.span() for match in _PARENTHESES.finditer(text)]
+
+
+def day_comes_first(text: str) -> bool | None:
+    """What 25/12/1950 or 12/25/1950 shows, unless the text has both."""
+    pairs = ((int(match[1]), int(match[3])) for match in _FIGURES.finditer(text))
+    orders = {one > 12 for one, other in pairs if 1 <= min(one, other) <= 12 < max(one, other) <= 31}
+    return orders.pop() if len(orders) == 1 else None
 
 
 def is_passing_remark(text: str, start: int, end: int) -> bool:
