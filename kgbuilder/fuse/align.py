@@ -164,7 +164,7 @@ def _is_short(group: _Group) -> bool:
     return all(form.seeks for form in group.forms.values())
 
 
-def _alias_matches(named: list[_Group], claiming: list[_Group]) -> list[tuple[_Group, _Group]]:
+def _alias_matches(key: str, named: list[_Group], claiming: list[_Group]) -> list[tuple[_Group, _Group]]:
     owners, claimers = _roots(named), _roots(claiming)
     if len(owners) * len(claimers) > MAX_NAMESAKES**2:
         return []
@@ -172,14 +172,19 @@ def _alias_matches(named: list[_Group], claiming: list[_Group]) -> list[tuple[_G
         (owner, claimer)
         for owner in owners
         for claimer in claimers
-        if owner is claimer
-        or (agree(owner.traits, claimer.traits) and homes_agree(owner.traits, claimer.traits))
+        if owner is claimer or _may_be_alias(key, owner.traits, claimer.traits)
     ]
+
+
+def _may_be_alias(key: str, owner: Traits, claimer: Traits) -> bool:
+    # "French", of no known type, is not the person who has that nickname.
+    nickname = claimer.type == "Person" != owner.type and " " not in key and key.isascii()
+    return not nickname and agree(owner, claimer) and homes_agree(owner, claimer)
 
 
 def _join_by_alias(key: str, named: list[_Group], claiming: list[_Group]) -> int:
     """An alias joins its bearer to the entity of that name, unless a second bearer or namesake fits too."""
-    matches = _alias_matches(named, claiming)
+    matches = _alias_matches(key, named, claiming)
     times_matched: dict[_Group, int] = defaultdict(int)
     for pair in matches:
         for group in set(pair):
@@ -251,7 +256,7 @@ def _find_rivals(keys: list[str], named: _Index, claiming: _Index) -> dict[_Grou
         if 2 < len(groups) <= MAX_NAMESAKES:
             for a in groups:
                 fitting[a].update(b for b in groups if a is not b and agree(a.traits, b.traits))
-        for owner, claimer in _alias_matches(named[key], claiming.get(key, [])):
+        for owner, claimer in _alias_matches(key, named[key], claiming.get(key, [])):
             if owner is not claimer:
                 fitting[owner].add(claimer)
     doubtful = {group for group, others in fitting.items() if len(others) > 1}

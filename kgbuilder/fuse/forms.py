@@ -29,8 +29,10 @@ STATED = "="  # a source calls the thing so
 DERIVED = "^"  # its initials
 PARTIAL = "~"  # a part of its name, which proves nothing without a shared neighbour
 
+CROWD = "#"  # the first of three initials: the more that have it, the likelier a match by chance
 IF_STATED = "ACRONYM"  # leads a bond that holds only if a source gives one of its forms an acronym
 
+_GROUP = re.compile(r"(?: \w{3,}|ist|an|crat|al|ive|een|i)s$")
 _SEA = re.compile(r"(\w+(?:an|ic)) (?:sea|ocean)")
 
 
@@ -145,9 +147,9 @@ def _seeks(text: str, name: Name, person: bool) -> tuple[str, ...]:
         return ()
     # Two letters are the initials of too many things.
     derived = is_acronym(text.replace(". ", ".")) and len(name.key) > 2
-    return tuple(
-        mark + name.key for mark in (SPELLED, STATED, DERIVED, PARTIAL) if derived or mark != DERIVED
-    )
+    marks = (SPELLED, STATED, DERIVED, PARTIAL) if derived else (SPELLED, STATED, PARTIAL)
+    crowd = [CROWD + name.key[0]] if derived and len(name.key) == 3 else []
+    return (*(mark + name.key for mark in marks), *crowd)
 
 
 def _bonds(name: Name, stated: tuple[str, ...], state: str) -> tuple[str, ...]:
@@ -174,7 +176,7 @@ def _other_spellings(text: str, name: Name, entity_type: str) -> set[str]:
         spellings.add(common_spelling(name.key))
         if name.detail:
             spellings.add(parse_name(text, "Thing").key)  # where another document was not sure of the type
-    elif entity_type == "Organization" and name.key.endswith("s") and len(name.key) > 4:
+    elif entity_type == "Organization" and _GROUP.search(name.key):
         spellings.add(name.key[:-1])  # a group goes by the plural or the singular
     elif entity_type == "Place" and name.key.endswith("ia"):
         spellings.add(name.key + "n")  # Bavarian
@@ -192,7 +194,9 @@ def _own_offers(name: Name, entity_type: str) -> set[str]:
         return {DERIVED + name.initials, PARTIAL + name.surname} if name.initials else set()
     if entity_type != "Organization" or not name.initials.isascii() or not name.initials.isalpha():
         return set()
-    return {(DERIVED if len(name.initials) > 2 else PARTIAL) + name.initials}
+    if len(name.initials) == 3:
+        return {DERIVED + name.initials, CROWD + name.initials[0]}
+    return {(DERIVED if len(name.initials) > 3 else PARTIAL) + name.initials}
 
 
 def _short_mark(text: str, alias: Name, name: Name, entity_type: str, is_stated: bool) -> str | None:

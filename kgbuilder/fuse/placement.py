@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec import Struct
 
 from kgbuilder.fuse.align import MAX_CANDIDATES, Alignment, Cluster
-from kgbuilder.fuse.forms import PARTIAL, Form
+from kgbuilder.fuse.forms import CROWD, DERIVED, PARTIAL, Form
 from kgbuilder.fuse.ids import digest
 from kgbuilder.fuse.traits import Bounds, agree, lifetime
 
 # Marks that lead the weaker clues.
 LOOSE = "?"  # a whole family may share it, such as a birthplace or a parent
-NATIONAL = "@"  # a nationality, which only bears out a name that one person alone has
+NATIONAL = "@"  # a country, which only bears out a name that fits one entity alone
 
 
 class Target(Struct, frozen=True, array_like=True, gc=False):
@@ -42,6 +42,8 @@ def decide(form: Form, alignment: Alignment, offering: Callable[[str], Sequence[
         return Verdict(home, tuple(map(_target, alignment.rivals)))
     unidentified = traits.type == "Person" and not (traits.born or traits.died)
     for offer in form.seeks:
+        if offer.startswith(CROWD):
+            continue
         found = offering(offer)
         fitting = [_target(cluster) for cluster in found if agree(cluster.traits, traits)]
         if fitting or len(found) > MAX_CANDIDATES:
@@ -49,8 +51,16 @@ def decide(form: Form, alignment: Alignment, offering: Callable[[str], Sequence[
             # A name that several people have as a surname is taken for one.
             surname = form.surname_only or (partial and len(found) > 1)
             candidates = tuple(fitting) if len(found) <= MAX_CANDIDATES else ()
-            return Verdict(home, candidates, partial, unidentified and surname)
+            weak = partial or (offer.startswith(DERIVED) and _may_be_chance(form, offering))
+            return Verdict(home, candidates, weak, unidentified and surname)
     return Verdict(home, per_document=unidentified and form.surname_only)
+
+
+def _may_be_chance(form: Form, offering: Callable[[str], Sequence[Cluster]]) -> bool:
+    """In a large graph any three letters are someone's initials. And an L. Ron goes by Ron, not by the L."""
+    if any(len(word) > 1 for _, detail in form.traits.details for word in detail):
+        return True
+    return any(len(offering(offer)) > MAX_CANDIDATES for offer in form.seeks if offer.startswith(CROWD))
 
 
 def telling_clues(verdict: Verdict, clues: Iterable[str]) -> list[str]:

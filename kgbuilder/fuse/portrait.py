@@ -139,6 +139,6 @@ def _clues(party: DraftParty, claims: list[DraftClaim]) -> list[str]:
             clues.add(LOOSE + key if claim.relation.name in _KIN else key)
         elif find_country(key) is None:
             clues.add(LOOSE + key)
-        elif claim.relation.name == "CITIZEN_OF":
+        elif claim.relation.name in ("CITIZEN_OF", "LOCATED_IN"):
             clues.add(NATIONAL + key)
     return list(clues)

@@ -34,6 +34,7 @@ _TITLES = word_set(
 _GENERATIONS = {"jr": "jr", "junior": "jr", "jnr": "jr", "sr": "sr", "senior": "sr", "snr": "sr"}
 _DEGREES = word_set("phd md esq obe mbe cbe frs")
 _PARTICLES = word_set("of the von van der den de del della di da du la le al el bin ibn ben zu")
+_DOUBLE_NAME = re.compile(r"\w{2,}[-‐‑]\w{2,} [^,]*$")
 _ROMAN = re.compile(r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})")
 _LEGAL_FORMS = {form: form for form in word_set("inc ltd llc plc gmbh ag sa nv corp co")} | {
     "incorporated": "inc",
@@ -200,6 +201,8 @@ def _person(text: str) -> Name:
         suffix = [_GENERATIONS.get(last, last)]
     if len(words) < 2 or not "".join(words).isalpha():
         return Name(" ".join(words + suffix) or folded, surname_only=titled and len(words + suffix) == 1)
+    if _DOUBLE_NAME.match(text) and len(words) > 2:
+        words[:2] = [f"{words[0]} {words[1]}"]  # Jean-Paul is no Jean
     start = next((i for i in range(1, len(words) - 1) if words[i] in _PARTICLES), len(words) - 1)
     family = " ".join(words[start:] + suffix)
     surname = " ".join(words[-1:] + suffix)

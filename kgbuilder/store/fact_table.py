@@ -40,7 +40,7 @@ class FactTable:
         for topic in sorted(touched):
             variants = touched[topic]
             if len(variants) == 1 and topic not in stored:  # most facts: new, and with nothing to fuse
-                ((key, (variant, shape)),) = variants.items()
+                ((key, (variant, _)),) = variants.items()
                 self._insert(topic, key, variant, False, [key], variants)
                 continue
             tails = {row[2]: row[1] for row in stored[topic]}

@@ -1,6 +1,7 @@
 """The forms in use and their verdicts. A change realigns only the forms that it is linked to."""
 
 import sqlite3
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 
@@ -15,6 +16,8 @@ _encode = msgpack.Encoder().encode
 _form = msgpack.Decoder(Form).decode
 _alignment = msgpack.Decoder(Alignment).decode
 _verdict = msgpack.Decoder(Verdict).decode
+
+_Offer = tuple[str, str, int]  # key, entity and form
 
 
 class FormIndex:
@@ -38,14 +41,14 @@ class FormIndex:
             for number, alignment in align(forms).items()
             if number in new or alignment != older[number][1]
         }
-        offers = withdrawn_offers | self._store_offers(forms, alignments, older)
+        offers = withdrawn_offers + self._store_offers(forms, alignments, older)
         self._db.executemany(
             "UPDATE forms SET alignment = ? WHERE number = ?",
             [(_encode(alignments[number]), number) for number in alignments.keys() - new.keys()],
         )
-        seeking = self._db.execute(f"SELECT form FROM seekers WHERE key IN {EACH}", listed(offers)).fetchall()
+        seeking = self._seeking(offers)
         self._insert(new, alignments)
-        return self._decide({number for (number,) in seeking} | alignments.keys(), new, alignments)
+        return self._decide(seeking | alignments.keys(), new, alignments)
 
     def verdicts(self, numbers: Iterable[int]) -> dict[int, Verdict]:
         rows = self._db.execute(f"SELECT number, verdict FROM forms WHERE number IN {EACH}", listed(numbers))
@@ -68,7 +71,7 @@ class FormIndex:
         )
         return sorted((_alignment(body).cluster for (body,) in rows), key=lambda cluster: cluster.id)
 
-    def _drop_unused(self, released: Collection[int]) -> tuple[list[Form], set[str]]:
+    def _drop_unused(self, released: Collection[int]) -> tuple[list[Form], list[_Offer]]:
         rows = self._db.execute(
             f"""DELETE FROM forms WHERE number IN {EACH}
                 AND NOT EXISTS (SELECT 1 FROM referents WHERE form = number)
@@ -80,7 +83,7 @@ class FormIndex:
         self._db.executemany("DELETE FROM seekers WHERE key = ? AND form = ?", _seeks(gone))
         offers = [row for number, _, body in rows for row in _offers(number, gone[number], _alignment(body))]
         self._db.executemany("DELETE FROM offers WHERE key = ? AND entity = ? AND form = ?", offers)
-        return list(gone.values()), {key for key, _, _ in offers}
+        return list(gone.values()), offers
 
     def _linked_to(self, seeds: list[Form]) -> dict[int, tuple[Form, Alignment]]:
         """The stored forms that alignment could compare with the seeds, directly or through others."""
@@ -108,12 +111,29 @@ class FormIndex:
         forms: Mapping[int, Form],
         alignments: Mapping[int, Alignment],
         older: Mapping[int, tuple[Form, Alignment]],
-    ) -> set[str]:
+    ) -> list[_Offer]:
         stale = [row for number in alignments if number in older for row in _offers(number, *older[number])]
         fresh = sorted(row for n, alignment in alignments.items() for row in _offers(n, forms[n], alignment))
         self._db.executemany("DELETE FROM offers WHERE key = ? AND entity = ? AND form = ?", stale)
         self._db.executemany("INSERT INTO offers VALUES (?, ?, ?)", fresh)
-        return {key for key, _, _ in stale + fresh}
+        return stale + fresh
+
+    def _seeking(self, changed: list[_Offer]) -> set[int]:
+        """The forms that seek these offers, but for a key that too many others offer for it to matter."""
+        entities = defaultdict(set)
+        for key, entity, _ in changed:
+            entities[key].add(entity)
+        sought = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM seekers s WHERE s.key = value)"
+        others = f"SELECT DISTINCT entity FROM offers WHERE key = ? AND entity NOT IN {EACH} LIMIT 1 OFFSET ?"
+        keys = [
+            key
+            for (key,) in self._db.execute(sought, listed(entities)).fetchall()
+            if not self._db.execute(others, (key, *listed(entities[key]), MAX_CANDIDATES)).fetchone()
+        ]
+        return {
+            form
+            for (form,) in self._db.execute(f"SELECT form FROM seekers WHERE key IN {EACH}", listed(keys))
+        }
 
     def _insert(self, new: Mapping[int, Form], alignments: Mapping[int, Alignment]) -> None:
         rows = []
@@ -155,7 +175,7 @@ def _seeks(forms: Mapping[int, Form]) -> list[tuple[str, int]]:
     return sorted({(key, number) for number, form in forms.items() for key in form.seeks})
 
 
-def _offers(number: int, form: Form, alignment: Alignment) -> list[tuple[str, str, int]]:
+def _offers(number: int, form: Form, alignment: Alignment) -> list[_Offer]:
     """An entity that may itself be short for another, or one of several, offers nothing."""
     if alignment.short or alignment.rivals:
         return []

@@ -15,6 +15,7 @@ ORG = "Organization"
         (entity("Mira Jane Talven"), entity("M. J. Talven")),
         (entity("Mira Talven", "Person", "Ada Quill"), entity("Ada Quill")),
         (entity("Talven", "Person", "Mira Talven"), entity("Mira Talven")),
+        (entity("Jean-Paul Arvel"), entity("Jean Paul Arvel")),
         (entity("Jörg Mählen"), entity("Joerg Maehlen")),
         (entity("Viktor Orlensky"), entity("Victor Orlenski")),
         (entity("Mira J. Talven"), entity("Mira J. Talven", "Thing")),
@@ -47,6 +48,8 @@ def test_one_entity(tmp_path, first, second):
     [
         (entity("Mira J. Talven"), entity("Mira K. Talven")),
         (entity("Mira Talven"), entity("Mara Talven")),
+        (entity("Jean-Paul Arvel"), entity("Jean Arvel")),
+        (entity("L. Ron Arvel"), entity("Lucien Arvel")),
         (entity("Mira Talven", "Person", "Talven"), entity("Jon Talven", "Person", "Talven")),
         (entity("Mira Talven", "Person", "Talven"), entity("Talven")),
         (entity("Dr. Talven"), entity("Dr. Talven")),
@@ -113,6 +116,21 @@ def test_an_ambiguous_acronym_or_initial_joins_neither(tmp_path):
         record("c", entity("CBA", ORG), entity("M. Talven")),
     )
     assert groups(store, ORG) == groups(store) == ["a", "b", "c"]
+
+
+def test_among_many_names_three_initials_need_a_neighbour(tmp_path):
+    store = build(
+        tmp_path, record("a", entity("Corvale Bar Association", ORG)), record("b", entity("CBA", ORG))
+    )
+    add(store, record("c", *(entity(f"Corvale {letter * 4} Works", ORG) for letter in "DEFGHIJKL")))
+    assert groups(store, ORG)[:2] == ["a", "b"]
+    add(store, record("d", fact("Mira Talven", "worked for", "Corvale Bar Association")))
+    add(store, record("b", fact("Mira Talven", "founded", "CBA")))
+    assert groups(store, ORG)[0] == "abd"
+    add(store, record("b", entity("CBA", ORG)))
+    with store.writer() as writer:
+        writer.remove(["c"])
+    assert groups(store, ORG) == ["abd"]
 
 
 def test_a_father_is_not_his_son_with_a_middle_name(tmp_path):
