@@ -1,5 +1,6 @@
 """The public face of a graph. Each verb hands over to the stage that does the work."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     import rdflib
 
     from kgbuilder.fuse.profile import Profile
+
+log = logging.getLogger(__name__)
 
 StrPath = str | os.PathLike[str]
 
@@ -99,7 +102,7 @@ class Graph:
         timeout: float | None = None,
     ) -> databases.Rows:
         """Runs read-only Cypher, or the library's query of that name. Each row is a dict."""
-        with self._snapshot_if_any() if neo4j else self.snapshot() as snapshot:
+        with self._snapshot_if_any() if neo4j else self._reading() as snapshot:
             return databases.run_query(
                 snapshot,
                 self.directory,
@@ -114,14 +117,14 @@ class Graph:
         """The 14-field profile of the person with this name, alias or id."""
         from kgbuilder.fuse.profile import person_profile
 
-        with self.snapshot() as snapshot:
+        with self._reading() as snapshot:
             return person_profile(snapshot, name, min_confidence)
 
     def timeline(self, name: str, *, min_confidence: float = 0.0) -> list[dict[str, Any]]:
         """An entity's dated facts, in order."""
         from kgbuilder.fuse.timeline import timeline
 
-        with self.snapshot() as snapshot:
+        with self._reading() as snapshot:
             return timeline(snapshot, name, min_confidence)
 
     def status(self, extractor: str | ExtractorSpec | None = None) -> Status:
@@ -139,20 +142,20 @@ class Graph:
         """Writes the file whole or not at all. `options` takes the fields of `ExportOptions`."""
         from kgbuilder.emit.files import export
 
-        with self.snapshot() as snapshot:
+        with self._reading() as snapshot:
             export(snapshot, Path(path), format, ExportOptions(**options))
 
     def to_rdflib(self, **options: Any) -> "rdflib.Graph":
         from kgbuilder.emit.rdf import to_rdflib
 
-        with self.snapshot() as snapshot:
+        with self._reading() as snapshot:
             return to_rdflib(snapshot, ExportOptions(**options))
 
     def to_graph_documents(self, **options: Any) -> list[Any]:
         """LangChain GraphDocuments, one a document."""
         from kgbuilder.emit.files.langchain import to_graph_documents
 
-        with self.snapshot() as snapshot:
+        with self._reading() as snapshot:
             return to_graph_documents(snapshot, ExportOptions(**options))
 
     def sync(
@@ -165,7 +168,7 @@ class Graph:
         progress: Callable[[int], None] | None = None,
     ) -> "databases.SyncReport":
         """Brings Neo4j up to date. Credentials come from NEO4J_USERNAME and NEO4J_PASSWORD."""
-        with self.snapshot() as snapshot:
+        with self._reading() as snapshot:
             return databases.sync(
                 snapshot, neo4j, min_confidence=min_confidence, full=full, replace=replace, progress=progress
             )
@@ -209,6 +212,15 @@ class Graph:
     def undo(self, correction: str) -> Correction:
         with self._writing() as writer:
             return writer.undo(correction)
+
+    @contextmanager
+    def _reading(self) -> Iterator[Snapshot]:
+        with self.snapshot() as snapshot:
+            if waiting := snapshot.unfused():
+                log.warning(
+                    "A build is running or was interrupted; documents not yet in the graph: %d.", waiting
+                )
+            yield snapshot
 
     @contextmanager
     def _writing(self, *, create: bool = False) -> Iterator[Writer]:

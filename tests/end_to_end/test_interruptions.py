@@ -82,6 +82,7 @@ def test_after_kill_9_only_the_rest_is_extracted(toy, cli, workers):
         assert home.name.startswith("kg-ray-")
         shutil.rmtree(home)
     assert "Not yet in the graph: 50 documents" in cli("status").out
+    assert "not yet in the graph: 50" in cli("export", "early.jsonl").err
     assert_resumes(toy, stored=50)
 
 
