@@ -37,6 +37,9 @@ _BODIES = _MODIFIERS | word_set(
 _ORGANS = _BODIES - word_set(
     "academy bank college company gallery institute library museum school society university"
 )
+_FEATURES = word_set(
+    "bay channel desert gulf lake mount mountains ocean peninsula range river sea strait valley"
+)
 _HAN_TITLE = re.compile(
     "(?:副|代理?|常务|名誉|荣誉|执行|首席|高级|候补|兼职|客座|第.|总|大|左|右|中央|政治|党委|支部|董事|参谋|秘书|委员"
     "|司令|主任|主席|书记|经理|教授|讲师|研究|工程|编辑|主编|顾问|助理|政委|指导|理事|干事|代表|大使|教务|技术|财务|教练"
@@ -59,6 +62,10 @@ def is_bare_title(name: str) -> bool:
 def is_generic_body(key: str) -> bool:
     """Whether every country may have an organisation of this name."""
     return _BODIES.issuperset(key.split())
+
+
+def is_natural_feature(key: str) -> bool:
+    return not _FEATURES.isdisjoint(key.split()) or key.endswith(tuple("江河湖海洋山湾"))
 
 
 def national_body(words: list[str]) -> tuple[str, list[str]] | None:

@@ -8,15 +8,17 @@ from typing import NamedTuple
 from msgspec import json
 from msgspec.structs import replace
 
-from kgbuilder.fuse.drafts import Draft, DraftClaim, DraftParty
+from kgbuilder.fuse.align import MAX_CANDIDATES
+from kgbuilder.fuse.drafts import DraftClaim, DraftParty
 from kgbuilder.fuse.forms import Form, form_of
-from kgbuilder.fuse.generic import is_generic_body
+from kgbuilder.fuse.generic import is_generic_body, is_natural_feature
 from kgbuilder.fuse.ids import number
 from kgbuilder.fuse.placement import LOOSE, NATIONAL
 from kgbuilder.fuse.traits import NO_MIDDLE_NAME, Bounds, Traits, identifier
 from kgbuilder.normalize.names import Name, find_country, fold, is_han, parse_name, word_set
 from kgbuilder.normalize.times import Time
 
+SURE_OF_COUNTRY = 0.9  # a wrong country would part a place from all its other mentions
 SURE = 0.5  # a claim that is more likely wrong than right says nothing of identity
 
 _HOMES = word_set("NATIVE_OF BORN_IN")
@@ -36,21 +38,20 @@ class Portrait(NamedTuple):
     clues: list[str]  # its neighbours
 
 
-def portray(party: DraftParty, claims: list[DraftClaim], draft: Draft) -> Portrait:
-    """`claims` are the sure ones that it takes part in."""
+def portray(party: DraftParty, claims: list[DraftClaim], states: list[str]) -> Portrait:
+    """`claims` are the sure ones that it takes part in; `states` are those that its document names."""
     traits, active, clues = _plain_traits(party.type, party.possible_types), None, []
     if party.type == "Person":
         traits, active = _person(party, claims, traits)
         clues = _clues(party, claims)
-    elif party.type == "Organization":
+    elif party.type in ("Organization", "Place"):
         clues = _clues(party, claims)
-        if is_generic_body(parse_name(party.name, party.type).key):
-            states = _states(
-                c.object for c in claims if c.subject is party and c.relation.name == "LOCATED_IN"
-            )
-            traits = replace(traits, state=states[0] if len(states) == 1 else "")
-            # "The Senate" of a document that names one country is likely that country's.
-            clues += [LOOSE + key for key in (states if traits.state else _states(draft.parties))]
+        if _is_told_by_country(party.name, party.type):
+            own = states_of([c.object for c in claims if c.subject is party and _places_for_good(c)])
+            if len(own) == 1:
+                traits = replace(traits, state=own[0])
+            # The Senate or the Cambridge of a document that names one country is likely that country's.
+            clues += [LOOSE + key for key in (own if traits.state else states[:MAX_CANDIDATES])]
     elif party.type == "Event" and not _LONG_EVENT.search(fold(party.name)):
         traits = replace(traits, held=year_span([c.time for c in claims if c.relation.name in _EVENT_DATES]))
     if party.same_as or party.apart:
@@ -79,6 +80,20 @@ def _numbered_form(
     if merges:
         form = replace(form, merges=merges)
     return number(json.encode(form)), form
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_told_by_country(name: str, entity_type: str) -> bool:
+    """A company or a river may be in many countries; a ministry or a town is in one."""
+    key = parse_name(name, entity_type).key
+    if entity_type == "Organization":
+        return is_generic_body(key)
+    return find_country(key) is None and not is_natural_feature(key)
+
+
+def _places_for_good(claim: DraftClaim) -> bool:
+    """A dated claim may tell of a border that has moved."""
+    return claim.relation.name == "LOCATED_IN" and not claim.time and claim.confidence >= SURE_OF_COUNTRY
 
 
 def _person(party: DraftParty, claims: list[DraftClaim], traits: Traits) -> tuple[Traits, Bounds | None]:
@@ -123,7 +138,7 @@ def _best_years(claims: list[DraftClaim] | None) -> Bounds | None:
     return year_span([claim.time for claim in claims if claim.confidence == best])
 
 
-def _states(parties: Iterable[DraftParty | None]) -> list[str]:
+def states_of(parties: Iterable[DraftParty | None]) -> list[str]:
     countries = [find_country(parse_name(p.name, p.type).key) for p in parties if p and p.type == "Place"]
     return sorted({country.state for country in countries if country and country.state})
 

@@ -12,7 +12,7 @@ from kgbuilder.fuse.corrections import Correction, Corrector
 from kgbuilder.fuse.drafts import Draft, DraftClaim, Drafter, DraftParty
 from kgbuilder.fuse.forms import Form, is_short
 from kgbuilder.fuse.generic import is_bare_title
-from kgbuilder.fuse.portrait import SURE, portray
+from kgbuilder.fuse.portrait import SURE, portray, states_of
 from kgbuilder.fuse.traits import Bounds
 from kgbuilder.normalize.names import find_country, fold, is_demonym, parse_name
 from kgbuilder.normalize.times import parse_time
@@ -79,14 +79,14 @@ class Reader:
                     involving[claim.object].append(claim)
                 elif claim.relation.name == "ALIAS" and claim.value:
                     claim.subject.stated.append(claim.value)
-        parties, forms = [], {}
+        parties, forms, states = [], {}, states_of(draft.parties)
         for party in draft.parties:
             mentions = [(m.text, m.start, m.end) for m in party.mentions] or [(party.name, None, None)]
             known = (party.name, party.type, _names(party), mentions)
             if party in holders:
                 parties.append(Party(*known, None, numbers[holders[party]], None, []))
             else:
-                number, form, active, clues = portray(party, involving[party], draft)
+                number, form, active, clues = portray(party, involving[party], states)
                 forms[number] = form
                 parties.append(Party(*known, number, None, active, clues))
         date = parse_time(document.date) if document.date else None

@@ -27,7 +27,7 @@ class Traits(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     born: Bounds | None = None
     died: Bounds | None = None
     held: Bounds | None = None  # when an event took place
-    state: str = ""  # the country that a place or a body with a generic name is in
+    state: str = ""  # the country that a place, or a body with a generic name, is in
     homes: tuple[str, ...] = ()  # a person's native places and birthplaces
     identifiers: tuple[tuple[str, str], ...] = ()  # authority and local id
     apart: str = ""  # the split that set it apart

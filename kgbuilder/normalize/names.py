@@ -56,6 +56,7 @@ _TRANSLITERATIONS = [
     (re.compile(r"(?:iy|ij|ii|y)$"), "i"),
     (re.compile(r"c(?=[aout])"), "k"),
     (re.compile(r"x"), "ks"),
+    (re.compile(r"^m[ou]hamm?[ae]d$"), "muhammad"),
 ]
 _MARKER_WORDS = re.compile(rf"\d+|[a-z]+|[{_HAN}]")
 _COMPOUND_SURNAMES = word_set(

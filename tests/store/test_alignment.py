@@ -192,6 +192,20 @@ def test_each_country_has_its_own_senate(tmp_path):
     assert groups(store, ORG) == ["ac", "bd"]
 
 
+def test_towns_of_one_name_in_two_countries(tmp_path):
+    def town(document, country, **time):
+        return record(document, entity("Corvale", "Place"), fact("Corvale", "country", country, **time))
+
+    store = build(
+        tmp_path, town("a", "England"), town("b", "United Kingdom"), town("c", "France", until="1500")
+    )
+    assert node(store, "Corvale").type == "Place"
+    add(store, town("d", "Canada"), record("e", entity("Corvale", "Place"), entity("Canadian", "Place")))
+    assert {"ab", "de"} <= set(groups(store, "Place"))
+    with store.snapshot() as snapshot:
+        assert len(snapshot.find("Corvale")) == 3
+
+
 def test_a_nationality_is_its_country(tmp_path):
     store = build(tmp_path, record("a", fact("Mira Talven", "nationality", "American")))
     assert facts(store) == [("Mira Talven", "CITIZEN_OF", "United States", None, "a")]

@@ -50,6 +50,7 @@ def entities(names, types):
 
 items = st.one_of(
     entities(people, ["Person", "Person", "Thing"]),
+    entities(places, ["Place"]),
     entities(bodies, ["Organization", "Organization", "Thing"]),
     st.builds(fact, people, st.just("worked for"), bodies, times),
     st.builds(fact, people, st.just("worked for"), bodies, st.none(), times, times),
@@ -57,7 +58,7 @@ items = st.one_of(
     st.builds(fact, people, st.sampled_from(["born in", "citizen of"]), places, times),
     st.builds(fact, people, st.sampled_from(["spouse", "father", "alias"]), people),
     st.builds(fact, people, st.just("HELD_POSITION"), st.just("mayor"), times),
-    st.builds(fact, bodies, st.just("located in"), places),
+    st.builds(fact, bodies | places, st.just("located in"), places),
 )
 names = st.one_of(people, bodies)
 ids = st.sampled_from("abcdefg")
