@@ -41,7 +41,7 @@ def main(
     start_from: Annotated[Path | None, typer.Option(help="An adapter to go on from.")] = None,
     without_fold: Annotated[int | None, typer.Option(help="Leave out this third of the sparse set.")] = None,
     teacher: Annotated[list[Path] | None, typer.Option(help="Once a fold, in order: fills it in.")] = None,
-    batch_size: int = 16,
+    batch_tokens: int = 560,
     rate: Annotated[float, typer.Option(help="Scales both learning rates.")] = 1.0,
     loader_processes: int = 0,
 ) -> None:
@@ -59,7 +59,7 @@ def main(
         schema=schema,
         languages=[language],
         schedule=Schedule(
-            minutes=minutes, rate=rate, batch_size=batch_size, loader_processes=loader_processes
+            minutes=minutes, rate=rate, batch_tokens=batch_tokens, loader_processes=loader_processes
         ),
         log=lambda line: print(line, flush=True),
     )

@@ -18,11 +18,12 @@ from kgbuilder.train.encoder.locating import add_claims, add_entities, occurrenc
 
 WRITTEN = Path(__file__).parent / "data"
 
-BIOGRAPHY_RELATIONS = frozenset(
-    """ALIAS GENDER ETHNICITY CITIZEN_OF ERA BIRTH_DATE DEATH_DATE BORN_IN DIED_IN NATIVE_OF OCCUPATION
-    HELD_POSITION ACHIEVED CREATED WON_AWARD EDUCATED_AT WORKED_FOR MEMBER_OF FOUNDED PARTICIPATED_IN HAS_SPOUSE
-    HAS_PARENT HAS_SIBLING HAS_RELATIVE HAS_STUDENT HAS_SUPERVISOR HAS_COLLEAGUE HAS_FRIEND""".split()  # noqa: SIM905
-)
+_BIOGRAPHY_RELATIONS = """
+    ALIAS GENDER ETHNICITY CITIZEN_OF ERA BIRTH_DATE DEATH_DATE BORN_IN DIED_IN NATIVE_OF OCCUPATION
+    HELD_POSITION ACHIEVED CREATED WON_AWARD EDUCATED_AT WORKED_FOR MEMBER_OF FOUNDED PARTICIPATED_IN
+    HAS_SPOUSE HAS_PARENT HAS_SIBLING HAS_RELATIVE HAS_STUDENT HAS_SUPERVISOR HAS_COLLEAGUE HAS_FRIEND
+"""
+BIOGRAPHY_RELATIONS = frozenset(_BIOGRAPHY_RELATIONS.split())
 _WRITTEN_COVERAGE = Coverage(
     kinds=frozenset(Kind) - {Kind.TIME, Kind.NUMBER},
     labels=BIOGRAPHY_RELATIONS
@@ -38,12 +39,12 @@ _DOCRED_KINDS = {
 }
 _ROLES = {"at": "at", "from": "since", "to": "until"}
 # DuIE's birthplaces and nationalities are left out: they follow other conventions than the biographies do.
-_DUIE_LABELS = dict(
-    pair.split(":")
-    for pair in """主演:P161 作者:P50 歌手:P175 导演:P57 出版社:P123 作词:P676 作曲:P86 编剧:P58 出品公司:P272 制片人:P162
-    上映时间:P577 成立日期:P571 总部地点:P159 创始人:P112 董事长:P488 所在城市:P131 首都:P36 主角:P674 丈夫:spouse
-    妻子:spouse 父亲:parent 母亲:parent 毕业院校:educated_at""".split()  # noqa: SIM905
-)
+_DUIE_PAIRS = """
+    主演:P161 作者:P50 歌手:P175 导演:P57 出版社:P123 作词:P676 作曲:P86 编剧:P58 出品公司:P272 制片人:P162
+    上映时间:P577 成立日期:P571 总部地点:P159 创始人:P112 董事长:P488 所在城市:P131 首都:P36 主角:P674
+    丈夫:spouse 妻子:spouse 父亲:parent 母亲:parent 毕业院校:educated_at
+"""
+_DUIE_LABELS = dict(pair.split(":") for pair in _DUIE_PAIRS.split())
 _DUIE_PER_LABEL = 200
 _THREE_CHARACTERS = re.compile(r"[\u3400-\u9fff]{3}")
 

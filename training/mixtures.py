@@ -19,17 +19,8 @@ _HELD_OUT_PERCENT = {
     "duie": 0,
 }
 _SHARES = {
-    "en": {"complete": 30, "sparse": 36, "lives": 14, "en-written": 20},
-    "zh": {
-        "complete": 6,
-        "sparse": 10,
-        "lives": 6,
-        "en-written": 5,
-        "zh-written": 42,
-        "zh-real": 16,
-        "zh-invented": 10,
-        "duie": 5,
-    },
+    "en": {"complete": 31, "sparse": 27, "lives": 10, "en-written": 32},
+    "zh": {"complete": 3, "lives": 1, "zh-written": 52, "zh-real": 20, "zh-invented": 15, "duie": 9},
 }
 
 

@@ -11,6 +11,7 @@ _HANGUL = re.compile(r"[\uac00-\ud7a3]")
 _WORD = re.compile(r"[^\W\d_\u2e80-\ud7ff]+")
 # Words that are common in English and in no other language.
 _ENGLISH = frozenset(["the", "and", "with", "from", "she", "his", "which", "were", "that", "their", "who"])
+_NAME_PARTICLES = frozenset(["de", "da", "di", "du", "la", "le", "van", "von", "der", "al", "bin"])
 _CLEARLY_NOT_ENGLISH = 6.0  # the log of the odds
 
 
@@ -23,7 +24,7 @@ def language_of(text: str) -> str:
     if han + kana + hangul > len(words):
         return "ko" if hangul > han else "ja" if kana > 0.15 * (han + kana) else "zh"
     # Names say nothing of the language around them.
-    common = [word for word in words if not word[0].isupper()]
+    common = [word for word in words if not word[0].isupper() and word not in _NAME_PARTICLES]
     if not common or sum(word in _ENGLISH for word in common) > 0.06 * len(common):
         return "en"
     odds = dict(_identifier().rank(" ".join(common)))

@@ -23,17 +23,23 @@ _AXES = {"likeness": 2, "membership": 2, "pairs": 2}
 
 # Invented, and only used to find the encoder's large channels.
 _SAMPLES = {
-    "en": """Helena Maria Oster (née Quill; 4 March 1871 – 19 June 1950) was a Danish-born American engineer, writer
-    and politician. The daughter of a Copenhagen printer, she studied under Paul Renard at the University of Lyon,
-    and in 1899 married the painter José Ibarra. Oster joined the Northern Rail Company (NRC) the following year,
-    but never became its president. "We will not stop," she told reporters on Tuesday. Her best-known book,
-    Iron Rivers (1912), sold 40,000 copies and won the Halden Prize; a film directed by Li Wen was released by
-    Apex Studios in the 1930s. The town of Osterville, in Clay County, Texas, United States, lies 12 km north of
-    the Red River. Its football club played in the second division from 1994 to 1998, during the war.""",
-    "zh": """沈怀远（1871年3月4日－1950年6月19日），字静之，号南溪，汉族，浙江绍兴人，中国近代工程师、教育家。光绪二十年中举人，
-    师从陈伯安。1903年赴日本留学，入早稻田大学，次年加入光复会。辛亥革命后历任交通部参事、北方铁路公司（NRC）总工程师、
-    第三军参谋长等职，从未出任校长。著有《铁路与河流》，1932年由商务印书馆出版。他说：“我们不会停下。”其妻林素华是画家，
-    长子沈明现任上海一家公司的董事长。抗日战争期间，该校迁至四川省乐山县，有学生400余人。""",
+    "en": (
+        "Helena Maria Oster (née Quill; 4 March 1871 – 19 June 1950) was a Danish-born American engineer, "
+        "writer and politician. The daughter of a Copenhagen printer, she studied under Paul Renard at the "
+        "University of Lyon, and in 1899 married the painter José Ibarra. Oster joined the Northern Rail "
+        'Company (NRC) the following year, but never became its president. "We will not stop," she told '
+        "reporters on Tuesday. Her best-known book, Iron Rivers (1912), sold 40,000 copies and won the "
+        "Halden Prize; a film directed by Li Wen was released by Apex Studios in the 1930s. The town of "
+        "Osterville, in Clay County, Texas, United States, lies 12 km north of the Red River. Its football "
+        "club played in the second division from 1994 to 1998, during the war."
+    ),
+    "zh": (
+        "沈怀远（1871年3月4日－1950年6月19日），字静之，号南溪，汉族，浙江绍兴人，中国近代工"
+        "程师、教育家。光绪二十年中举人，师从陈伯安。1903年赴日本留学，入早稻田大学，次年加入光复会。"
+        "辛亥革命后历任交通部参事、北方铁路公司（NRC）总工程师、第三军参谋长等职，从未出任校长。著有《"
+        "铁路与河流》，1932年由商务印书馆出版。他说：“我们不会停下。”其妻林素华是画家，长子沈明现任"
+        "上海一家公司的董事长。抗日战争期间，该校迁至四川省乐山县，有学生400余人。"
+    ),
 }
 
 

@@ -1,12 +1,13 @@
 """One adapter as an Extractor."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from tokenizers import Tokenizer
 
 from kgbuilder.extract.encoder.adapter import AdapterSettings
 from kgbuilder.extract.encoder.assembly import Assembly
-from kgbuilder.extract.encoder.decode import Decoder, Reading
+from kgbuilder.extract.encoder.decode import Decoder
+from kgbuilder.extract.encoder.features import by_length
 from kgbuilder.extract.encoder.stages import Runtime
 from kgbuilder.extract.encoder.windows import TokenizedText, plain_tokenizer
 from kgbuilder.records import Document, Extraction
@@ -26,17 +27,10 @@ class Encoder:
         ]
         unfinished = assemblies
         while work := [(each, reading) for each in unfinished if (reading := each.next_reading())]:
-            for batch in self._batches([reading for _, reading in work]):
+            readings = [reading for _, reading in work]
+            for batch in by_length(readings, lambda each: len(each.window.token_ids), self._batch_tokens):
                 self._decoder.read(batch)
             for assembly, reading in work:
                 assembly.add(reading)
             unfinished = [assembly for assembly, _ in work]
         return [assembly.extraction() for assembly in assemblies]
-
-    def _batches(self, readings: Sequence[Reading]) -> Iterator[list[Reading]]:
-        """Windows of like length go together, so that little of a batch is padding."""
-        waiting = sorted(readings, key=lambda reading: -len(reading.window.token_ids))
-        while waiting:
-            size = max(1, self._batch_tokens // len(waiting[0].window.token_ids))
-            yield waiting[:size]
-            waiting = waiting[size:]

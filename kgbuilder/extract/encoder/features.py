@@ -1,8 +1,8 @@
 """The arrays that the heads take, made the same way for training and for extraction."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from kgbuilder.extract.encoder.spans import NAMED_KINDS, Kind, Span
 from kgbuilder.extract.encoder.windows import Window
 
 Arrays = dict[str, NDArray[Any]]
+Item = TypeVar("Item")
 
 LIKENESS_FEATURES = 8
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
@@ -45,6 +46,15 @@ def entity_arrays(spans: Sequence[Span], entities: Sequence[Sequence[int]]) -> A
         membership[entity, members] = 1.0
     times = np.array([index for index, span in enumerate(spans) if span.kind == Kind.TIME], dtype=np.int64)
     return {"membership": membership, "times": times, "time_mask": np.ones_like(times)}
+
+
+def by_length(items: Sequence[Item], length: Callable[[Item], int], tokens: int) -> Iterator[list[Item]]:
+    """Batches of like length, so that little is padding, of at most `tokens` or else of one item."""
+    waiting = sorted(items, key=length, reverse=True)
+    while waiting:
+        size = max(1, tokens // length(waiting[0]))
+        yield waiting[:size]
+        waiting = waiting[size:]
 
 
 def pad_and_stack(items: Sequence[Mapping[str, NDArray[Any]]]) -> Arrays:

@@ -67,7 +67,7 @@ class HalfEmbedding(nn.Module):
         return nn.functional.embedding(ids, self.table).float()
 
 
-def quantize(encoder: nn.Module, run_samples: Callable[[], object]) -> None:
+def inputs_of_linears(encoder: nn.Module, run_samples: Callable[[], object]) -> dict[nn.Module, Tensor]:
     """`run_samples` passes some ordinary text through the encoder, to show which channels are large."""
     seen: dict[nn.Module, list[Tensor]] = defaultdict(list)
     hooks = [
@@ -78,8 +78,13 @@ def quantize(encoder: nn.Module, run_samples: Callable[[], object]) -> None:
     run_samples()
     for hook in hooks:
         hook.remove()
+    return {linear: torch.cat(inputs) if len(inputs) > 1 else inputs[0] for linear, inputs in seen.items()}
+
+
+def quantize(encoder: nn.Module, run_samples: Callable[[], object]) -> None:
+    seen = inputs_of_linears(encoder, run_samples)
     for name, module in list(encoder.named_modules()):
         if isinstance(module, nn.Linear) and module in seen:
-            encoder.set_submodule(name, Int8Linear(module, torch.cat(seen.pop(module))))
+            encoder.set_submodule(name, Int8Linear(module, seen.pop(module)))
         elif isinstance(module, nn.Embedding) and module.num_embeddings > 10_000:
             encoder.set_submodule(name, HalfEmbedding(module))

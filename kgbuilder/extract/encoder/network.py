@@ -1,5 +1,6 @@
 """The encoder with its LoRA adapter and heads, as PyTorch modules."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import torch
@@ -20,17 +21,31 @@ HEAD_DROPOUT = 0.1
 
 
 class TokenStage(nn.Module):
-    def __init__(self, encoder: nn.Module, spans: nn.Module) -> None:
+    centre: Tensor
+    spread: Tensor
+
+    def __init__(self, encoder: nn.Module, size: int) -> None:
         super().__init__()
         self.encoder = encoder
-        self.spans = spans
+        self.spans = SpanHead(size)
+        self.register_buffer("centre", torch.zeros(size))
+        self.register_buffer("spread", torch.ones(size))
+
+    @torch.no_grad()
+    def standardize(self, samples: Iterable[Tensor]) -> None:
+        """Before training: a few channels dwarf the rest, and the heads would be slow to see past them."""
+        hidden = torch.cat([self.encode(token_ids[None], None)[0, 1:-1] for token_ids in samples])
+        self.centre, self.spread = hidden.mean(dim=0), hidden.std(dim=0) * 1.5 + 0.01
 
     def forward(self, token_ids: Tensor, token_mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        hidden = self.encode(token_ids, token_mask)
+        return hidden, self.spans(hidden)
+
+    def encode(self, token_ids: Tensor, token_mask: Tensor | None) -> Tensor:
         # The heads stay in full precision: they pool with exp and log.
         with torch.autocast("cuda", dtype=torch.bfloat16, enabled=token_ids.is_cuda):
             hidden = self.encoder(input_ids=token_ids, attention_mask=token_mask).last_hidden_state
-        hidden = hidden.float()
-        return hidden, self.spans(hidden)
+        return (hidden.float() - self.centre) / self.spread  # type: ignore[no-any-return]
 
 
 class Network(nn.Module):
@@ -39,7 +54,7 @@ class Network(nn.Module):
     def __init__(self, encoder: PeftModel, labels: int) -> None:
         super().__init__()
         size = encoder.get_base_model().config.hidden_size
-        self.tokens = TokenStage(encoder, SpanHead(size))
+        self.tokens = TokenStage(encoder, size)
         self.mentions = MentionHead(size)
         self.relations = RelationHead(size, labels, HEAD_DROPOUT)
         self.times = TimeHead(labels, HEAD_DROPOUT)

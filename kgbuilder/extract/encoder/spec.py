@@ -144,7 +144,12 @@ class ByLanguage:
 
     def _encoder(self, language: str | None) -> "Encoder":
         if language not in self._loaded:
-            self._loaded[language] = load_encoder(self._adapters[language], self._device, self._threads)
+            try:
+                self._loaded[language] = load_encoder(self._adapters[language], self._device, self._threads)
+            except KgbuilderError:
+                raise
+            except Exception as error:  # it stops the build: no document is to blame
+                raise KgbuilderError(f"cannot load the extractor: {error}") from error
         return self._loaded[language]
 
 

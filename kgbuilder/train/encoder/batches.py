@@ -10,6 +10,7 @@ from torch.utils.data import IterableDataset, get_worker_info
 from kgbuilder.extract.encoder.decode import ROLES
 from kgbuilder.extract.encoder.features import (
     Arrays,
+    by_length,
     entity_arrays,
     mention_arrays,
     pad_and_stack,
@@ -24,11 +25,11 @@ from kgbuilder.train.encoder.variation import Variations
 Mixture = Sequence[tuple[Sequence[Example], float]]  # each set with its share of the draws
 
 _ABOUT_KINDS = frozenset({Kind.POSITION, Kind.DEED, Kind.VALUE, Kind.PHRASE})
-_BATCHES_SORTED_TOGETHER = 6
+_TOKENS_A_DRAW = 12  # of a batch's size; about a dozen batches are drawn at once and sorted by length
 
 
 class Batches(IterableDataset[Arrays]):
-    """An endless stream."""
+    """An endless stream of batches of about `size` tokens."""
 
     def __init__(
         self, mixture: Mixture, tokenizer: Tokenizer, table: LabelTable, size: int, seed: int
@@ -46,10 +47,9 @@ class Batches(IterableDataset[Arrays]):
         streams = [_shuffled_forever(examples, random) for examples, _ in self._mixture]
         shares = [share for _, share in self._mixture]
         while True:
-            drawn = random.choices(streams, shares, k=self._size * _BATCHES_SORTED_TOGETHER)
+            drawn = random.choices(streams, shares, k=1 + self._size // _TOKENS_A_DRAW)
             items = [self._draw(next(stream), random) for stream in drawn]
-            items.sort(key=lambda item: len(item["token_ids"]))
-            batches = [items[start : start + self._size] for start in range(0, len(items), self._size)]
+            batches = list(by_length(items, lambda item: len(item["token_ids"]), self._size))
             random.shuffle(batches)
             yield from map(pad_and_stack, batches)
 

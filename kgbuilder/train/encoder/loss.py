@@ -29,18 +29,18 @@ class Loss(nn.Module):
         self.register_buffer("same_layer", (layer[:, None] == layer).float())
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
-        values = batch | run_stage(self.network, "tokens", batch)
+        """`batch` includes the encoder's `hidden` states."""
+        values = batch | {"span_logits": self.network.tokens.spans(batch["hidden"])}
         span_loss, free_logits = self._spans(values)
         values |= _with_distractors(values, free_logits)
         for stage in ("mentions", "relations", "times"):
             values |= run_stage(self.network, stage, values)
-        terms = {
+        return {
             "spans": span_loss,
             "coreference": _coreference(batch, values["same_logits"]),
             "relations": self._relations(values),
             "times": _times(values),
         }
-        return {name: term / len(batch["token_ids"]) for name, term in terms.items()}
 
     def _spans(self, values: Batch) -> tuple[Tensor, Tensor]:
         """Also gives the logits of the spans that touch no labelled one of their layer."""

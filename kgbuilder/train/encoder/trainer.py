@@ -1,21 +1,25 @@
 """Trains one adapter, from a base model or from an earlier adapter."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import torch
+from tokenizers import Tokenizer
 
 from kgbuilder.evaluate.seen import save_seen
 from kgbuilder.extract.encoder.adapter import SETTINGS_FILE, AdapterSettings
 from kgbuilder.extract.encoder.network import Network, load_tokenizer
 from kgbuilder.extract.encoder.torch_runtime import TorchRuntime
+from kgbuilder.extract.encoder.windows import TokenizedText
 from kgbuilder.schema import Schema
 from kgbuilder.train.encoder.batches import Batches, Mixture
 from kgbuilder.train.encoder.examples import Example
 from kgbuilder.train.encoder.held_out import labelled_triples, verdicts_on
 from kgbuilder.train.encoder.labels import LabelTable, labels_in
 from kgbuilder.train.encoder.loop import Schedule, fit
+
+_SAMPLE_TEXTS = 12
 
 
 def train_adapter(
@@ -29,7 +33,7 @@ def train_adapter(
     schedule: Schedule,
     log: Callable[[str], None] = print,
 ) -> tuple[Network, AdapterSettings]:
-    """`start` is a base model's name or an adapter's folder. `out` is saved ten times on the way."""
+    """`start` is a base model's name or an adapter's folder. `out` is saved again and again on the way."""
     torch.manual_seed(schedule.seed)
     examples = [example for examples, _ in mixture for example in examples]
     if (Path(start) / SETTINGS_FILE).exists():
@@ -37,7 +41,8 @@ def train_adapter(
         network = Network.load(Path(start), settings)
     else:
         settings = AdapterSettings(start, list(languages), labels_in(examples, schema))
-        network = Network.untrained(settings)
+        network = Network.untrained(settings).eval()
+        network.tokens.standardize(_some_windows(examples, load_tokenizer(start)))
     if torch.cuda.is_available():
         torch.set_float32_matmul_precision("high")
         network.cuda()
@@ -51,7 +56,7 @@ def train_adapter(
         network.save(out)
 
     table = LabelTable(settings.labels, schema)
-    fit(network, Batches(mixture, tokenizer, table, schedule.batch_size, schedule.seed), schedule, report)
+    fit(network, Batches(mixture, tokenizer, table, schedule.batch_tokens, schedule.seed), schedule, report)
     verdicts = verdicts_on(held_out, settings, tokenizer, TorchRuntime(network))
     log("held-out F1: " + ", ".join(f"{name} {each.best()[0]:.1f}" for name, each in verdicts.items()))
     settings = replace(
@@ -61,3 +66,9 @@ def train_adapter(
     )
     settings.save(out)
     return network, settings
+
+
+def _some_windows(examples: Sequence[Example], tokenizer: Tokenizer) -> Iterator[torch.Tensor]:
+    for example in examples[:: max(1, len(examples) // _SAMPLE_TEXTS)]:
+        text = TokenizedText(tokenizer, example.text)
+        yield torch.as_tensor(text.window(text.cut_from(0)).token_ids)
