@@ -56,7 +56,7 @@ def aligned(records: Sequence[Record]) -> list[tuple[Record, str]]:
 def score(gold: Path) -> None:
     records = [json.loads(line) for line in gold.read_text(encoding="utf-8").splitlines()]
     print("documents                     method       precision  recall    F1")
-    parts = {"odd lines (development)": records[::2], "even lines (held out)": records[1::2], "all": records}
+    parts = {"odd lines (development)": records[::2], "even lines": records[1::2], "all": records}
     for part, chosen in parts.items():
         items = aligned(chosen)
         methods: dict[str, list[tuple[Hashable, Hashable]]] = {

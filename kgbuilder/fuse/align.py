@@ -73,13 +73,16 @@ def align(forms: Mapping[int, Form]) -> dict[int, Alignment]:
             shortened[name].append(group)
     for pin in sorted(pinned):
         _merge(_roots(pinned[pin]))
+    bonds = sorted(bond for bond, groups in bonded.items() if len(groups) > 1)
+    for bond in bonds:
+        if bond.startswith(IF_STATED) and any(group.form.short_names for group in bonded[bond]):
+            _join_unambiguous(_roots(bonded[bond]))
     shared = sorted(key for key, groups in named.items() if len(groups) > 1)
     for key in shared:
         _join_namesakes(named[key])
-    for bond in sorted(bond for bond, groups in bonded.items() if len(groups) > 1):
-        groups = _roots(bonded[bond])
-        if len(groups) > 1 and (not bond.startswith(IF_STATED) or any(map(_has_acronym, groups))):
-            _join_unambiguous(groups)
+    for bond in bonds:
+        if not bond.startswith(IF_STATED):
+            _join_unambiguous(_roots(bonded[bond]))
     _join_by_short_names(shortened)
     aliases = sorted(claiming.keys() & named.keys())
     while sum(_join_by_alias(key, named[key], claiming[key]) for key in aliases):
@@ -112,10 +115,10 @@ def _merge(groups: list[_Group]) -> None:
 def _join_namesakes(members: list[_Group]) -> None:
     """The best evidence goes first, so that a vague namesake cannot keep two good matches apart."""
 
-    def join_within(kind: Callable[[Traits], Hashable]) -> None:
+    def join_within(kind: Callable[[_Group], Hashable]) -> None:
         kinds: dict[Hashable, list[_Group]] = defaultdict(list)
         for member in members:
-            if value := kind(member.form.traits):
+            if value := kind(member):
                 kinds[value].append(member)
         for alike in kinds.values():
             if len(groups := _roots(alike)) > 1:
@@ -125,11 +128,15 @@ def _join_namesakes(members: list[_Group]) -> None:
     if len(kinds) <= MAX_CANDIDATES and all(agree(a, b) for a, b in combinations(kinds, 2)):
         _merge(_roots(members))
         return
-    join_within(lambda traits: traits)
-    join_within(lambda traits: traits.born or traits.held)
-    join_within(lambda traits: bool(traits.born or traits.held))
-    join_within(lambda traits: (traits.type, *(d for _, d in traits.details if d != NO_MIDDLE_NAME)))
-    join_within(lambda traits: True)
+    join_within(lambda member: member.root.traits)
+    join_within(lambda member: member.form.traits.born or member.form.traits.held)
+    join_within(lambda member: bool(member.form.traits.born or member.form.traits.held))
+    join_within(lambda member: _spelling(member.form.traits))
+    join_within(lambda member: True)
+
+
+def _spelling(traits: Traits) -> Hashable:
+    return traits.type, *(detail for _, detail in traits.details if detail != NO_MIDDLE_NAME)
 
 
 def _join_unambiguous(groups: list[_Group]) -> None:
@@ -199,10 +206,6 @@ def _join_by_alias(key: str, named: list[_Group], claiming: list[_Group]) -> int
             _merge([owner.root, claimer.root])
             joined += 1
     return joined
-
-
-def _has_acronym(group: _Group) -> bool:
-    return any(form.short_names for form in group.forms.values())
 
 
 def _is_shorthand(group: _Group, key: str) -> bool:

@@ -29,7 +29,7 @@ STATED = "="  # a source calls the thing so
 DERIVED = "^"  # its initials
 PARTIAL = "~"  # a part of its name, which proves nothing without a shared neighbour
 
-CROWD = "#"  # the first of three initials: the more that have it, the likelier a match by chance
+CROWD = "#"  # the first two of three initials: where many have them, a match may be chance
 IF_STATED = "ACRONYM"  # leads a bond that holds only if a source gives one of its forms an acronym
 
 _GROUP = re.compile(r"(?: \w{3,}|ist|an|crat|al|ive|een|i)s$")
@@ -148,7 +148,7 @@ def _seeks(text: str, name: Name, person: bool) -> tuple[str, ...]:
     # Two letters are the initials of too many things.
     derived = is_acronym(text.replace(". ", ".")) and len(name.key) > 2
     marks = (SPELLED, STATED, DERIVED, PARTIAL) if derived else (SPELLED, STATED, PARTIAL)
-    crowd = [CROWD + name.key[0]] if derived and len(name.key) == 3 else []
+    crowd = [CROWD + name.key[:2]] if derived and len(name.key) == 3 else []
     return (*(mark + name.key for mark in marks), *crowd)
 
 
@@ -195,7 +195,7 @@ def _own_offers(name: Name, entity_type: str) -> set[str]:
     if entity_type != "Organization" or not name.initials.isascii() or not name.initials.isalpha():
         return set()
     if len(name.initials) == 3:
-        return {DERIVED + name.initials, CROWD + name.initials[0]}
+        return {DERIVED + name.initials, CROWD + name.initials[:2]}
     return {(DERIVED if len(name.initials) > 3 else PARTIAL) + name.initials}
 
 

@@ -60,7 +60,7 @@ def _may_be_chance(form: Form, offering: Callable[[str], Sequence[Cluster]]) -> 
     """In a large graph any three letters are someone's initials. And an L. Ron goes by Ron, not by the L."""
     if any(len(word) > 1 for _, detail in form.traits.details for word in detail):
         return True
-    return any(len(offering(offer)) > MAX_CANDIDATES for offer in form.seeks if offer.startswith(CROWD))
+    return any(len(offering(offer)) > 2 for offer in form.seeks if offer.startswith(CROWD))
 
 
 def telling_clues(verdict: Verdict, clues: Iterable[str]) -> list[str]:

@@ -56,6 +56,7 @@ class _Authority(NamedTuple):
     type: str | None
     born: Bounds | None
     died: Bounds | None
+    unread: str  # a date that could not be read, and so might have told against a match
 
 
 class _Fit(NamedTuple):
@@ -112,6 +113,8 @@ def _fits(authority: _Authority, entity_type: str, index: FormIndex) -> list[_Fi
             dated = bool(gaps) and max(gaps) <= YEARS_OFF
             doubt = "the dates differ" if gaps and not dated else ""
             doubt = doubt or ("only a short name fits" if key in weak and not dated else "")
+            if authority.unread and not dated and (known.born or known.died):
+                doubt = doubt or f"cannot read the date {authority.unread!r}"
             settled = own in known.identifiers
             fits.append(_Fit(authority, cluster, dated or settled, "" if settled else doubt))
     return fits
@@ -171,7 +174,11 @@ def _authority(row: Mapping[str, str], number: int, schema: Schema) -> _Authorit
             f"{where}: unknown type {cells['type']!r}; the schema has {', '.join(schema.types)}"
         )
     born, died = _life(dates)
-    return _Authority(iri, names, entity_type, _years(cells["born"]) or born, _years(cells["died"]) or died)
+    unread = [text for text in (cells["born"], cells["died"]) if text and not _years(text)]
+    unread += [] if born or died else [dates]
+    born, died = _years(cells["born"]) or born, _years(cells["died"]) or died
+    unread = [text for text in unread if any(map(str.isdigit, text))]
+    return _Authority(iri, names, entity_type, born, died, unread[0] if unread else "")
 
 
 def _life(dates: str) -> tuple[Bounds | None, Bounds | None]:
@@ -190,4 +197,6 @@ def _life(dates: str) -> tuple[Bounds | None, Bounds | None]:
 
 
 def _years(words: str | None) -> Bounds | None:
-    return year_span([parse_time(words.strip())]) if words else None
+    # A spreadsheet may have taken a year for a quantity: 1954.0, 1,954.
+    plain = re.sub(r"^([12])[,.\s]?(\d{3})(?:[.,]0+)?$", r"\1\2", (words or "").strip())
+    return year_span([parse_time(plain)]) if plain else None

@@ -122,7 +122,7 @@ def test_among_many_names_three_initials_need_a_neighbour(tmp_path):
     store = build(
         tmp_path, record("a", entity("Corvale Bar Association", ORG)), record("b", entity("CBA", ORG))
     )
-    add(store, record("c", *(entity(f"Corvale {letter * 4} Works", ORG) for letter in "DEFGHIJKL")))
+    add(store, record("c", *(entity(f"Corvale Boat {word}", ORG) for word in ("Works", "Yard"))))
     assert groups(store, ORG)[:2] == ["a", "b"]
     add(store, record("d", fact("Mira Talven", "worked for", "Corvale Bar Association")))
     add(store, record("b", fact("Mira Talven", "founded", "CBA")))

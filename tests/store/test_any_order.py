@@ -33,7 +33,7 @@ BODIES = [
     "Orbix Systems Group",
     "Orbix Systemworks Guild",
 ]
-BODIES += ["Senate", "French Senate"]
+BODIES += ["Senate", "French Senate", "Orbix Star Yard", "Orbix Sea Line"]
 PLACES = ["Corvale", "Arvel", "France", "French", "Italy"]
 TIMES = [None, None, "1901", "1908", "March 1908", "1915", "1975", "the 1970s", "1999"]
 IRIS = [(), (), (), (), ("https://a.example/1",), ("https://a.example/2",), ("https://b.example/1",)]

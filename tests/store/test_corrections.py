@@ -163,6 +163,14 @@ def test_link_takes_the_sure_matches_and_leaves_the_rest(store):
     assert len(contents(store)[-1].corrections) == 2
 
 
+@pytest.mark.parametrize(
+    ("born", "reason"), [("1954.0", "name and dates"), ("1,954", "name and dates"), ("18?4x", "cannot read")]
+)
+def test_link_never_passes_over_a_date(store, born, reason):
+    report = correct(store, "link", [{"iri": "https://a.example/1", "name": MIRA, "born": born}])
+    assert (report.linked + report.doubtful)[0].reason.startswith(reason)
+
+
 def test_link_names_a_missing_column(store):
     with pytest.raises(KgbuilderError, match="needs a column 'iri'; it has who"):
         correct(store, "link", [{"who": MIRA}])
