@@ -9,6 +9,7 @@ import argparse
 import hashlib
 import json
 import multiprocessing
+import os
 import tempfile
 import time
 from collections.abc import Sequence
@@ -107,7 +108,7 @@ def measure(texts: list[str], workers: int, extractor: ExtractorSpec | None = No
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, SPAWN) as pool:
         with Path(folder, "in.jsonl").open("w") as corpus:
             corpus.writelines(f"{json.dumps({'id': str(i), 'text': text})}\n" for i, text in enumerate(texts))
-        coordinator = psutil.Process(pool.submit(own_id).result())
+        coordinator = psutil.Process(pool.submit(os.getpid).result())
         running = pool.submit(build, Path(folder), workers, extractor)
         samples = []
         while wait([running], timeout=1).not_done:
@@ -115,10 +116,6 @@ def measure(texts: list[str], workers: int, extractor: ExtractorSpec | None = No
     result = running.result()
     result.all_mib, result.coordinator_mib = max(map(sum, samples)), max(sample[0] for sample in samples)
     return result
-
-
-def own_id() -> int:
-    return psutil.Process().pid
 
 
 def mebibytes(process: psutil.Process) -> float:
