@@ -12,7 +12,7 @@ from kgbuilder.read.values import words
 from kgbuilder.records import Document, Extraction, Mention, Referent, Statement
 
 ENTITY_TYPES = {"PER": "Person", "ORG": "Organization", "LOC": "Place", "MISC": "Thing"}
-VALUE_TYPES = ("TIME", "NUM")
+VALUE_TYPES = {"TIME": "Time", "NUM": "Number"}  # an extractor takes these as given spans, not as entities
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +72,7 @@ def docred_document(
     """One record, with its title as the id. `relation_names` is rel_info.json; Wikidata ids stay ids."""
     try:
         parsed = docred_text(record, tokenized=tokenized)
-        entities = tuple(_referent(v) for v in parsed.vertices if v.type not in VALUE_TYPES)
+        entities = tuple(_referent(vertex, ENTITY_TYPES | VALUE_TYPES) for vertex in parsed.vertices)
         imported = _extraction(record, parsed, relation_names or {}) if mode == "facts" else None
     except KeyError as error:
         raise Unreadable(f"the DocRED record lacks the key {error}") from None
@@ -141,9 +141,9 @@ def _cover(tokens: Sequence[Span]) -> Span:
     return written[0][0], written[-1][1]
 
 
-def _referent(vertex: Vertex) -> Referent:
+def _referent(vertex: Vertex, types: Mapping[str, str] = ENTITY_TYPES) -> Referent:
     name = max((mention.text for mention in vertex.mentions), key=len)
-    return Referent(name, vertex.entity_type or ENTITY_TYPES.get(vertex.type, "Thing"), vertex.mentions)
+    return Referent(name, vertex.entity_type or types.get(vertex.type, "Thing"), vertex.mentions)
 
 
 def _extraction(record: Mapping[str, Any], parsed: DocredText, names: Mapping[str, str]) -> Extraction:

@@ -49,7 +49,7 @@ def test_a_file_is_text_entities_or_facts(read, write, facts_of):
     content = json.dumps([RECORD])
     [text], [entities] = read("a.json", content), read("a.json", content, docred="entities")
     assert (text.id, text.entities, text.imported) == ("Mira Talven", (), None)
-    assert [referent.type for referent in entities.entities] == ["Person", "Organization"]
+    assert [referent.type for referent in entities.entities] == ["Person", "Time", "Organization", "Time"]
     assert "rel_info.json" in read("a.json", content, docred="facts")[0].reason
     write("rel_info.json", json.dumps(NAMES))
     [facts] = read("a.json", content, docred="facts")
