@@ -64,7 +64,7 @@ def pad_and_stack(items: Sequence[Mapping[str, NDArray[Any]]]) -> Arrays:
         shape = [max(1, *sizes) for sizes in zip(*(item[name].shape for item in items), strict=True)]
         batch[name] = np.zeros((len(items), *shape), dtype=example.dtype)
         for row, item in enumerate(items):
-            batch[name][(row, *map(slice, item[name].shape))] = item[name]
+            batch[name][row][tuple(slice(size) for size in item[name].shape)] = item[name]
     return batch
 
 

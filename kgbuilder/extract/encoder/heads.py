@@ -131,7 +131,7 @@ class PathLayer(nn.Module):
 
     def forward(self, pairs: Tensor, real: Tensor) -> Tensor:
         normed = self.norm(pairs)
-        legs = (relu(self.legs(normed) - 0.5) * real).permute(0, 3, 1, 2).split(PATH_SIZE, dim=1)
+        legs = torch.split((relu(self.legs(normed) - 0.5) * real).permute(0, 3, 1, 2), PATH_SIZE, dim=1)
         paths = torch.cat(
             [legs[0] @ legs[1], legs[2] @ legs[3].transpose(2, 3), legs[4].transpose(2, 3) @ legs[5]], dim=1
         )

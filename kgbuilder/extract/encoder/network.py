@@ -53,7 +53,7 @@ class Network(nn.Module):
 
     def __init__(self, encoder: PeftModel, labels: int) -> None:
         super().__init__()
-        size = encoder.get_base_model().config.hidden_size
+        size: int = encoder.config.hidden_size
         self.tokens = TokenStage(encoder, size)
         self.mentions = MentionHead(size)
         self.relations = RelationHead(size, labels, HEAD_DROPOUT)

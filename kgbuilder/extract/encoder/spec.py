@@ -163,7 +163,13 @@ def load_encoder(adapter: Adapter, device: Device, threads: int) -> "Encoder":
         from kgbuilder.extract.encoder.torch_runtime import load_on_gpu
 
         return Encoder(settings, *load_on_gpu(folder, settings))
-    from kgbuilder.extract.encoder.onnx_runtime import EXPORT_VERSION, export_apart, load_exported
+    from kgbuilder.extract.encoder.onnx_runtime import load_exported
 
-    exported = cached_folder(f"int8-{EXPORT_VERSION}-{adapter.digest}", lambda out: export_apart(folder, out))
-    return Encoder(settings, *load_exported(exported, threads))
+    return Encoder(settings, *load_exported(exported_folder(adapter), threads))
+
+
+def exported_folder(adapter: Adapter) -> Path:
+    from kgbuilder.extract.encoder.onnx_runtime import EXPORT_VERSION, export_apart
+
+    folder = adapter.folder()
+    return cached_folder(f"int8-{EXPORT_VERSION}-{adapter.digest}", lambda out: export_apart(folder, out))

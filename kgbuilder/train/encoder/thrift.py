@@ -50,7 +50,7 @@ class _FrozenLinear(nn.Module):
         self.back = _Product(int8.weight, int8.shrink)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return _Through.apply(inputs, self)  # type: ignore[no-untyped-call,no-any-return]
+        return _Through.apply(inputs, self)  # type: ignore[no-any-return]
 
 
 class _Through(torch.autograd.Function):
