@@ -13,6 +13,7 @@ from kgbuilder.normalize.names import fold
 from kgbuilder.normalize.times import DocumentTimes, Time
 from kgbuilder.records import Document, Extraction, Mention, Referent, Statement
 from kgbuilder.schema import DATE, THING, Meaning, Relation, Schema
+from kgbuilder.schema.tem_docred import OPENING_NAMES
 
 _GENDERS = dict.fromkeys(["m", "man", "男", "男性", "q6581097"], "male") | dict.fromkeys(
     ["f", "woman", "女", "女性", "q6581072"], "female"
@@ -129,6 +130,8 @@ class Drafter:
         time = time_text = None
         if statement.at or statement.since or statement.until:
             time = times.of_statement(statement.at, statement.since, statement.until)
+            if statement.label in OPENING_NAMES and statement.at and time and time.kind == "point":
+                time = times.of_statement(None, statement.at, statement.until)
             parts = (statement.at, statement.since, statement.until)
             time_text = " – ".join({part.text: None for part in parts if part})
         head = _expect(head, meaning.head_types, draft)

@@ -23,6 +23,8 @@ _DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="ut
 NAMES: Mapping[str, str] = {f"T{index}": name for index, name in enumerate(_DATA["names"])}
 PATTERNS: tuple[Pattern, ...] = tuple(Pattern(**row) for row in _DATA["patterns"])
 RENAMED: Mapping[str, str] = _DATA["renamed"]
+# Their time is an inception, which opens the state that they name.
+OPENING_NAMES = frozenset({"established in", "established in the administrative territorial entity"})
 
 # Names that claim no one Wikidata property when imported, by the role or relation that they leave.
 _BY_ROLE = {"established in": ("established in", False), "writer": ("written by", True)}

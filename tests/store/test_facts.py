@@ -126,3 +126,8 @@ def test_a_new_schema_is_kept_and_applies_to_stored_documents(tmp_path):
     with store.snapshot() as snapshot:
         assert snapshot.status().by_relation == {"LED_BY": 3}
         assert sorted(found.time for found in snapshot.conflicts()) == ["1990/1999", "1995"]
+
+
+def test_an_imported_inception_opens_the_state(tmp_path):
+    store = build(tmp_path, record("a", fact("Orbix", "established in", "Corvale", at="1914")))
+    assert facts(store) == [("Orbix", "LOCATED_IN", "Corvale", "1914/", "a")]
