@@ -14,7 +14,7 @@ from kgbuilder.read.docred import docred_text
 from kgbuilder.read.facts import Claim, claims_from
 from kgbuilder.schema import Schema
 from kgbuilder.train.encoder.examples import Coverage, Entity, Example, Fact
-from kgbuilder.train.encoder.locating import add_claims, add_entities, occurrences, time_places
+from kgbuilder.train.encoder.locating import add_claims, add_denials, add_entities, occurrences, time_places
 
 WRITTEN = Path(__file__).parent / "data"
 
@@ -119,6 +119,7 @@ def _written_example(record: Record, schema: Schema) -> Example:
         [(KIND_OF_TYPE.get(e["type"], Kind.THING), [e["name"], *e.get("aliases", ())]) for e in listed],
     )
     add_claims(example, claims_from(record["facts"]), schema)
+    add_denials(example, claims_from(record.get("not_facts", [])), schema)
     # A long text whose facts are mostly one person's can also teach a later window's topic.
     subjects = Counter(
         fact.subject for fact in example.facts if example.entities[fact.subject].kind == Kind.PERSON

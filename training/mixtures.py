@@ -18,10 +18,12 @@ _HELD_OUT_PERCENT = {
     "zh-invented": 10,
     "duie": 0,
 }
+# Of the draws. The short texts hold most of the denials, and cost few tokens.
 _SHARES = {
-    "en": {"complete": 31, "sparse": 27, "lives": 10, "en-written": 32},
-    "zh": {"complete": 3, "lives": 1, "zh-written": 52, "zh-real": 20, "zh-invented": 15, "duie": 9},
+    "en": {"complete": 20, "sparse": 9, "lives": 5, "en-written": 10, "en-short": 56},
+    "zh": {"complete": 1, "zh-written": 26, "zh-short": 46, "zh-real": 12, "zh-invented": 9, "duie": 6},
 }
+_SHORT_CHARACTERS = {"en": 260, "zh": 80}
 
 
 def split(corpora: Corpora) -> tuple[Corpora, Corpora]:
@@ -39,6 +41,8 @@ def split(corpora: Corpora) -> tuple[Corpora, Corpora]:
 
 def mixture_for(language: str, corpora: Corpora) -> Mixture:
     sets = {**corpora, "lives": [example for example in corpora["sparse"] if example.about is not None]}
+    written = corpora[f"{language}-written"]
+    sets[f"{language}-short"] = [e for e in written if len(e.text) < _SHORT_CHARACTERS[language]]
     return [(sets[name], share) for name, share in _SHARES[language].items()]
 
 

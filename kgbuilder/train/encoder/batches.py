@@ -25,6 +25,7 @@ from kgbuilder.train.encoder.variation import Variations
 Mixture = Sequence[tuple[Sequence[Example], float]]  # each set with its share of the draws
 
 _ABOUT_KINDS = frozenset({Kind.POSITION, Kind.DEED, Kind.VALUE, Kind.PHRASE})
+_DENIED_WEIGHT = 3.0  # a denial read as a fact is worse than a miss
 _TOKENS_A_DRAW = 12  # of a batch's size; about a dozen batches are drawn at once and sorted by length
 
 
@@ -85,7 +86,9 @@ def arrays_of(
     )
     markable = [span.first >= window.body and span.last - span.first < MAX_SPAN_TOKENS for span in spans]
     arrays["markable"] = np.array(markable, dtype=np.float32)
-    arrays["named"] = np.array([span.kind in NAMED_KINDS for span in spans], dtype=np.float32)
+    # Sparse labels miss links between mentions too.
+    trust = 0.5 if example.coverage.sparse else 1.0
+    arrays["named"] = np.array([trust * (span.kind in NAMED_KINDS) for span in spans], dtype=np.float32)
     arrays["in_text"] = (window.ends > window.starts).astype(np.float32)
     arrays["unmarked_weight"] = np.array([_unmarked_weight(example, kind) for kind in Kind], dtype=np.float32)
     arrays |= _fact_targets(example, row_of, table)
@@ -114,6 +117,9 @@ def _fact_targets(example: Example, row_of: dict[int, int], table: LabelTable) -
             asked = name in coverage.labels or (example.about in fact[:2] and name in coverage.about_labels)
             if not asked and fact.chance > 0.2:
                 cells[head, tail, other] = 0.0, 0.0
+    for fact in example.denied:
+        if fact.subject in row_of and fact.object in row_of and fact.label in table.index:
+            cells[row_of[fact.subject], row_of[fact.object], table.index[fact.label]] = 0.0, _DENIED_WEIGHT
     for fact in facts:
         cells[row_of[fact.subject], row_of[fact.object], table.index[fact.label]] = fact.chance, 1.0
 

@@ -41,6 +41,7 @@ class Example:
     entities: list[Entity] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
     about: int | None = None
+    denied: list[Fact] = field(default_factory=list)  # tempting, but only planned, denied or nearby
 
     def names(self, entity: int) -> list[str]:
         return [self.text[start:end] for start, end in self.entities[entity].places]

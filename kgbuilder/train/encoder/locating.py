@@ -81,6 +81,13 @@ def add_claims(example: Example, claims: Iterable[Claim], schema: Schema, about:
                 example.facts.append(Fact(target, subject, label, times))
 
 
+def add_denials(example: Example, claims: Iterable[Claim], schema: Schema) -> None:
+    """Their spans are marked like any other, so that it is the relation head that learns to say no."""
+    true = len(example.facts)
+    add_claims(example, claims, schema)
+    example.facts, example.denied = example.facts[:true], example.facts[true:]
+
+
 def time_places(
     example: Example, subject: int, target: int, times: Iterable[tuple[int, str]]
 ) -> tuple[tuple[Offsets, str], ...]:
