@@ -140,17 +140,21 @@ def main() -> None:
     parser.add_argument(
         "--documents", type=int, default=65_000, help="the default gives about a million facts"
     )
-    largest = parser.parse_args().documents
+    parser.add_argument("--graph", type=Path, help="the larger graph, if it is built already; it is added to")
+    arguments = parser.parse_args()
+    largest = arguments.documents
     with tempfile.TemporaryDirectory() as scratch:
         warm_up, small, large = (Path(scratch, name) for name in ("warm-up", "small", "large"))
-        for graph, size in ((warm_up, largest // 100 + 1), (small, largest // 10), (large, largest)):
+        for graph, size in ((warm_up, largest // 100 + 1), (small, largest // 10)):
             measure(graph, size, 0)
+        if not arguments.graph:
+            measure(large, largest, 0)
         with benchmark_server(Path(scratch, "neo4j")) as server:
             compare_first_syncs(small, warm_up, server)
             print(f"\n    facts  first sync, s  nothing to do, s  +{ADDED} documents, s")
             follow_growth(small, server)
             empty(server)
-            follow_growth(large, server)
+            follow_growth(arguments.graph or large, server)
 
 
 if __name__ == "__main__":

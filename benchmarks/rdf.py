@@ -24,7 +24,8 @@ Result = TypeVar("Result")
 
 def build(folder: Path, documents: int) -> int:
     graph = Graph(folder)
-    graph.build(records(documents))
+    if documents:
+        graph.build(records(documents))
     with graph.snapshot() as snapshot:
         return snapshot.counts().facts
 
@@ -76,6 +77,7 @@ def main() -> None:
     parser.add_argument("--documents", type=int, default=50_000, help="of 20 statements each")
     parser.add_argument("--peer-documents", type=int, default=2500, help="size of the graph that both write")
     parser.add_argument("--formats", nargs="+", default=["ttl"], help="for the larger graph")
+    parser.add_argument("--graph", type=Path, help="the larger graph, if it is built already")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         small, large, turtle = (Path(scratch, name) for name in ("small", "large", "small.ttl"))
@@ -85,7 +87,8 @@ def main() -> None:
         _show("kgbuilder ttl", facts, *ours)
         theirs = _apart(write_with_rdflib, turtle, Path(scratch, "rdflib.ttl"))
         _show("rdflib ttl", facts, *theirs)
-        facts = _apart(build, large, arguments.documents)
+        large = arguments.graph or large
+        facts = _apart(build, large, 0 if arguments.graph else arguments.documents)
         for extension in arguments.formats:
             target = Path(scratch, f"large.{extension}")
             _show(f"kgbuilder {extension}", facts, *_apart(export, large, target))
