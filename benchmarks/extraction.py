@@ -12,7 +12,6 @@ from itertools import islice
 from pathlib import Path
 
 import onnx
-import onnxruntime
 import torch
 from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
 
@@ -50,6 +49,8 @@ def whole_build(texts: Sequence[str]) -> float:
 
 def bare_encoders(texts: Sequence[str]) -> tuple[float, float]:
     """One text at a time, which on a CPU is no slower than padded batches."""
+    import onnxruntime  # after kgbuilder, which turns its telemetry off
+
     adapter = BundledAdapter("en")
     base = AdapterSettings.load(adapter.folder()).base
     tokenizer, model = AutoTokenizer.from_pretrained(base), AutoModel.from_pretrained(base)

@@ -1,5 +1,6 @@
 """Turn document corpora into temporal knowledge graphs."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,10 @@ from kgbuilder.errors import KgbuilderError, UsageError
 if TYPE_CHECKING:
     from kgbuilder.graph import Graph
     from kgbuilder.normalize.times import parse_time
+
+# ONNX Runtime reports to Microsoft from the moment it is imported, and its API can only stop that later.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 __all__ = ["Graph", "KgbuilderError", "UsageError", "parse_time"]
 
