@@ -19,6 +19,9 @@ from kgbuilder.records import Document, Entity, Fact, Mention, Statement
 from kgbuilder.schema import Schema
 from kgbuilder.schema.tem_docred import NAMES
 
+# The default schema knows these too, such as gender, but DocRED's annotators were not asked for them.
+_NOT_IN_DOCRED = frozenset({"P21", "P66", "P106", "P169", "P184", "P802", "P1038", "P1066", "P2348"})
+
 
 @dataclass(frozen=True, slots=True)
 class Found:
@@ -51,7 +54,7 @@ def measure_for(documents: Sequence[Document], schema: Schema) -> Measure:
     ]
     labels = {statement.label for statement in statements}
     if labels <= schema.properties.keys():
-        return Properties()
+        return Properties(labels)
     if labels <= set(NAMES.values()) and all(statement.at for statement in statements):
         return Quadruples(schema)
     return Relations(schema, documents)
@@ -60,7 +63,8 @@ def measure_for(documents: Sequence[Document], schema: Schema) -> Measure:
 class Properties:
     """DocRED: each Wikidata property of a fact is one triple."""
 
-    def __init__(self) -> None:
+    def __init__(self, used: set[str]) -> None:
+        self._unasked = _NOT_IN_DOCRED - used
         self.name = "Wikidata properties"
         self.same: SameThing = share_a_name
         self.symmetric = SYMMETRIC_PROPERTIES
@@ -73,7 +77,8 @@ class Properties:
             subject, target = found.ends(fact)
             for tie in fact.wikidata:
                 head, tail = (target, subject) if tie.startswith("^") else (subject, target)
-                yield Triple(head, tie.lstrip("^"), tail, confidence=fact.confidence)
+                if tie.lstrip("^") not in self._unasked:
+                    yield Triple(head, tie.lstrip("^"), tail, confidence=fact.confidence)
 
 
 class Quadruples:
