@@ -146,3 +146,9 @@ def test_evaluate_scores_a_biography(cli, tmp_path):
 
 def test_evaluate_takes_given_entities():
     assert evaluate(ROOT / "training/data/en-test-people.jsonl", given_entities=True).overall.f1 > 40
+
+
+def test_a_birth_name_does_not_replace_the_usual_one(extractor):
+    text = (ROOT / "ingest/sample/marie-curie.txt").read_text(encoding="utf-8")
+    [found] = extractor.extract([Document("a", text)])
+    assert found.referents[0].name == "Marie Curie"

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from kgbuilder.extract.encoder.adapter import Label
 from kgbuilder.extract.encoder.dating import Finding, Period, dated_statements
 from kgbuilder.extract.encoder.decode import Link, Reading, best_span
+from kgbuilder.extract.encoder.features import words_of
 from kgbuilder.extract.encoder.spans import (
     KIND_OF_TYPE,
     LAYER_OF_KIND,
@@ -164,7 +165,9 @@ class Assembly:
         if thing.given:
             return thing.given
         mentions = tuple(map(self._mention, sorted(thing.offsets))) or (Mention(thing.name),)
-        name = max((mention.text for mention in mentions), key=len)
+        # The first full name, not the longest: a birth name or a courtesy name comes after the usual one.
+        names = [mention.text for mention in mentions]
+        name = next((name for name in names if len(words_of(name)) > 1), max(names, key=len))
         return Referent(" ".join(name.split()), TYPE_OF_KIND.get(thing.kind, "Thing"), mentions)
 
 
