@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 
 # Prints the command as a user would type it, then runs it.
 show = @printf '\n$$ kgbuilder %s\n' '$(1)'; $(BIN)/kgbuilder $(1)
-PRIZES := "MATCH (p:Person)-[r:WON_AWARD]->(a) WHERE r.year_from < 1925 RETURN r.time, p.name, a.name ORDER BY r.year_from, p.name"
+PRIZES := "MATCH (p:Person)-[r:WON_AWARD]->(a) WHERE r.year_from < 1925 RETURN r.time, p.name, a.name, r.confidence ORDER BY r.year_from, p.name"
 
 .PHONY: demo test lint install
 
@@ -13,7 +13,7 @@ demo: $(VENV)/.installed
 	$(call show,build ingest/sample --prune --reextract)
 	$(call show,timeline "Marie Curie")
 	$(call show,query changes --param from=1914 --param to=1918)
-	$(call show,query $(PRIZES))
+	$(call show,query $(PRIZES) --min-confidence 0.8)
 	@printf '\nTo ask more:\n  source $(BIN)/activate\n  kgbuilder query --list\n  kgbuilder person "Niels Bohr" --graph $(KGBUILDER_GRAPH)\n'
 
 test: lint
