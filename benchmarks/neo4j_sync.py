@@ -137,9 +137,7 @@ def follow_growth(graph: Path, server: Server) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the sync to Neo4j on the generated corpus.")
-    parser.add_argument(
-        "--documents", type=int, default=65_000, help="the default gives about a million facts"
-    )
+    parser.add_argument("--documents", type=int, default=65_000, help="the default gives 860,000 facts")
     parser.add_argument("--graph", type=Path, help="the larger graph, if it is built already; it is added to")
     arguments = parser.parse_args()
     largest = arguments.documents

@@ -77,9 +77,7 @@ def time_command(graph: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the query library on the generated corpus.")
-    parser.add_argument(
-        "--documents", type=int, default=65_000, help="the default gives about a million facts"
-    )
+    parser.add_argument("--documents", type=int, default=65_000, help="the default gives 860,000 facts")
     parser.add_argument("--graph", type=Path, help="a graph of that corpus that is built already")
     parser.add_argument("--neo4j", action="store_true", help="also on a Neo4j server of its own")
     arguments = parser.parse_args()

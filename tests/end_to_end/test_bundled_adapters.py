@@ -151,4 +151,4 @@ def test_evaluate_takes_given_entities():
 def test_a_birth_name_does_not_replace_the_usual_one(extractor):
     text = (ROOT / "ingest/sample/marie-curie.txt").read_text(encoding="utf-8")
     [found] = extractor.extract([Document("a", text)])
-    assert found.referents[0].name == "Marie Curie"
+    assert next(each.name for each in found.referents if each.type == "Person") == "Marie Curie"
