@@ -16,6 +16,7 @@ from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import cycle, islice
 from pathlib import Path
 from threading import Barrier
@@ -168,4 +169,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    # Under its own name, so that Ray's workers can import Replay.
+    os.environ["PYTHONPATH"] = str(Path(__file__).parent.parent)
+    import_module("benchmarks.scaling").main()
