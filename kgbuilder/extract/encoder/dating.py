@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
 from kgbuilder.extract.encoder.adapter import Label
+from kgbuilder.extract.encoder.decode import ROLES
 from kgbuilder.records import Mention, Statement
 from kgbuilder.schema.tem_docred import PATTERNS, Pattern
 
@@ -70,9 +71,7 @@ def dated_statements(findings: Sequence[Finding[Thing]], index: Mapping[Thing, i
         )
         for roles in _paired(periods) or [{}]:
             passage = next((period.passage for period in roles.values() if period.passage), same[0].passage)
-            at, since, until = (
-                roles[role].time if role in roles else None for role in ("at", "since", "until")
-            )
+            at, since, until = (roles[role].time if role in roles else None for role in ROLES)
             for finding in same:
                 target = finding.object if isinstance(finding.object, Mention) else index[finding.object]
                 confidence = round(finding.confidence, 3)

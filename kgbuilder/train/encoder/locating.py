@@ -4,13 +4,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 
+from kgbuilder.extract.encoder.decode import ROLES
 from kgbuilder.extract.encoder.spans import KIND_OF_TYPE, LAYER_OF_KIND, NAMED_KINDS, Kind
 from kgbuilder.normalize.sentences import split_sentences
 from kgbuilder.read.facts import Claim
 from kgbuilder.schema import Relation, Schema
 from kgbuilder.train.encoder.examples import Entity, Example, Fact, Offsets
-
-_ROLES = ("at", "since", "until")
 
 
 def occurrences(words: str, text: str) -> list[Offsets]:
@@ -71,7 +70,7 @@ def add_claims(example: Example, claims: Iterable[Claim], schema: Schema, about:
             example.facts.append(Fact(subject, subject, f"{label}={claim.object}"))
         elif subject is not None and target is not None and subject != target:
             dated = [
-                (index[time, Kind.TIME], role) for time, role in zip(claim[3:], _ROLES, strict=True) if time
+                (index[time, Kind.TIME], role) for time, role in zip(claim[3:], ROLES, strict=True) if time
             ]
             times = time_places(
                 example, subject, target, [(time, role) for time, role in dated if time is not None]
