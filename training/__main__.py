@@ -14,8 +14,8 @@ from kgbuilder.schema import Schema, load_schema
 from kgbuilder.train.encoder.examples import Example
 from kgbuilder.train.encoder.filling import Beliefs, beliefs_on, filled
 from kgbuilder.train.encoder.labels import LabelTable
-from kgbuilder.train.encoder.loop import Schedule
 from kgbuilder.train.encoder.trainer import train_adapter
+from kgbuilder.train.job import Schedule
 from training.corpora import load_corpora
 from training.mixtures import BASES, held_out_for, mixture_for, split
 
@@ -58,9 +58,9 @@ def main(
         out,
         schema=schema,
         languages=[language],
-        schedule=Schedule(
-            minutes=minutes, rate=rate, batch_tokens=batch_tokens, loader_processes=loader_processes
-        ),
+        schedule=Schedule(minutes=minutes, rate=rate),
+        batch_tokens=batch_tokens,
+        loader_processes=loader_processes,
         log=lambda line: print(line, flush=True),
     )
 

@@ -15,9 +15,9 @@ from kgbuilder.schema import load_schema
 from kgbuilder.train.encoder.examples import Coverage, Example
 from kgbuilder.train.encoder.filling import filled
 from kgbuilder.train.encoder.locating import add_claims
-from kgbuilder.train.encoder.loop import Schedule
 from kgbuilder.train.encoder.trainer import train_adapter
 from kgbuilder.train.encoder.variation import Variations
+from kgbuilder.train.job import Schedule
 
 TEXT = "Mira Talven (born 1954) was director of Orbix from 1991."
 CLAIMS = [
@@ -43,10 +43,8 @@ def adapter(tmp_path_factory):
     tokenizer.save_pretrained(base)
     sizes = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 1, "num_attention_heads": 2}
     BertModel(BertConfig(vocab_size=len(tokenizer), **sizes)).save_pretrained(base)
-    schedule = Schedule(steps=150, rate=3, batch_tokens=32)
-    train_adapter(
-        str(base), [([example()], 1)], [], out, schema=load_schema(), languages=["en"], schedule=schedule
-    )
+    options = {"schedule": Schedule(steps=150, rate=3), "batch_tokens": 32}
+    train_adapter(str(base), [([example()], 1)], [], out, schema=load_schema(), languages=["en"], **options)
     return out
 
 

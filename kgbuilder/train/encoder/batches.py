@@ -21,6 +21,7 @@ from kgbuilder.extract.encoder.windows import TokenizedText, Window
 from kgbuilder.train.encoder.examples import Example
 from kgbuilder.train.encoder.labels import LabelTable
 from kgbuilder.train.encoder.variation import Variations
+from kgbuilder.train.loop import shuffled_forever
 
 Mixture = Sequence[tuple[Sequence[Example], float]]  # each set with its share of the draws
 
@@ -45,7 +46,7 @@ class Batches(IterableDataset[Arrays]):
     def __iter__(self) -> Iterator[Arrays]:
         worker = get_worker_info()
         random = Random(f"{self._seed} {worker.id if worker else 0}")
-        streams = [_shuffled_forever(examples, random) for examples, _ in self._mixture]
+        streams = [shuffled_forever(examples, random) for examples, _ in self._mixture]
         shares = [share for _, share in self._mixture]
         while True:
             drawn = random.choices(streams, shares, k=1 + self._size // _TOKENS_A_DRAW)
@@ -159,8 +160,3 @@ def _time_targets(
                 targets[row, times.index(span), ROLES.index(role)] = 1.0
     facts = np.array(list(roles), dtype=np.int64).reshape(-1, 3)
     return {"facts": facts, "fact_mask": np.ones(len(facts), dtype=np.float32), "time_targets": targets}
-
-
-def _shuffled_forever(examples: Sequence[Example], random: Random) -> Iterator[Example]:
-    while True:
-        yield from random.sample(examples, len(examples))

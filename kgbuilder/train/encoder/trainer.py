@@ -1,6 +1,6 @@
 """Trains one adapter, from a base model or from an earlier adapter."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +17,9 @@ from kgbuilder.train.encoder.batches import Batches, Mixture
 from kgbuilder.train.encoder.examples import Example
 from kgbuilder.train.encoder.held_out import labelled_triples, verdicts_on
 from kgbuilder.train.encoder.labels import LabelTable, labels_in
-from kgbuilder.train.encoder.loop import Schedule, fit
+from kgbuilder.train.encoder.loop import fit_network
+from kgbuilder.train.folder import CHECKPOINT_FILE
+from kgbuilder.train.job import Point, Schedule
 
 _SAMPLE_TEXTS = 12
 
@@ -31,6 +33,8 @@ def train_adapter(
     schema: Schema,
     languages: Sequence[str],
     schedule: Schedule,
+    batch_tokens: int = 560,
+    loader_processes: int = 0,
     log: Callable[[str], None] = print,
 ) -> tuple[Network, AdapterSettings]:
     """`start` is a base model's name or an adapter's folder. `out` is saved again and again on the way."""
@@ -51,12 +55,14 @@ def train_adapter(
     settings.save(out)
     save_seen(out, (triple for example in examples for triple in labelled_triples(example)), schema)
 
-    def report(step: int, losses: Mapping[str, float]) -> None:
-        log(f"step {step}: " + ", ".join(f"{name} {loss:.2f}" for name, loss in losses.items()))
+    def report(point: Point) -> None:
+        log(f"step {point.step}: " + ", ".join(f"{name} {loss:.2f}" for name, loss in point.terms.items()))
         network.save(out)
 
     table = LabelTable(settings.labels, schema)
-    fit(network, Batches(mixture, tokenizer, table, schedule.batch_tokens, schedule.seed), schedule, report)
+    batches = Batches(mixture, tokenizer, table, batch_tokens, schedule.seed)
+    fit_network(network, batches, schedule, out, progress=report, loader_processes=loader_processes)
+    network.save(out)
     verdicts = verdicts_on(held_out, settings, tokenizer, TorchRuntime(network))
     log("held-out F1: " + ", ".join(f"{name} {each.best()[0]:.1f}" for name, each in verdicts.items()))
     settings = replace(
@@ -65,6 +71,7 @@ def train_adapter(
         relations=verdicts["relations"].calibration(),
     )
     settings.save(out)
+    (out / CHECKPOINT_FILE).unlink()
     return network, settings
 
 

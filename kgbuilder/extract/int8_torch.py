@@ -1,16 +1,15 @@
-"""Makes a training step on a CPU about half as dear: int8 for the frozen weights, and a shorter way back."""
+"""Frozen linear layers in int8 on a CPU, for any PyTorch model. Gradients pass through them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import platform
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from kgbuilder.extract.encoder.int8 import Int8Linear, inputs_of_linears
-from kgbuilder.extract.encoder.network import Network
 
-_FROZEN_SHARE = 1 / 3  # of the layers, from the bottom
+_X86 = ("x86_64", "AMD64")  # where oneDNN has the int8 product
 
 
 class _Product:
@@ -64,25 +63,22 @@ class _Through(torch.autograd.Function):
         return context.layer.back((gradient * context.layer.int8.scale).contiguous()), None
 
 
-@contextmanager
-def thrifty(network: Network, token_ids: Tensor) -> Iterator[None]:
-    """The tokens are a sample, to show which channels are large. The network is as it was afterwards."""
-    encoder = network.tokens.encoder.eval()  # dropout would cost a third of the speed
-    with torch.no_grad():
-        seen = inputs_of_linears(encoder, lambda: network.tokens(token_ids))
-        bases = {name: module for name, module in encoder.named_modules() if name.endswith(".base_layer")}
-        for name, base in bases.items():
-            assert isinstance(base, nn.Linear)
-            encoder.set_submodule(name, _FrozenLinear(Int8Linear(base, seen[base])))
-    del seen
-    adapter = [weight for weight in encoder.parameters() if weight.requires_grad]
-    lowest = adapter[: round(len(adapter) * _FROZEN_SHARE)]
-    for weight in lowest:
-        weight.requires_grad_(False)
-    try:
-        yield
-    finally:
-        for name, base in bases.items():
-            encoder.set_submodule(name, base)
-        for weight in lowest:
-            weight.requires_grad_(True)
+@torch.no_grad()
+def swap_linears(model: nn.Module, run_sample: Callable[[], object]) -> dict[str, nn.Linear]:
+    """Swaps the frozen linear layers that `run_sample` reaches, and gives those that it took out.
+
+    `run_sample` passes ordinary text through the model, to show which channels are large.
+    """
+    if platform.machine() not in _X86:
+        return {}
+    seen = inputs_of_linears(model, run_sample)
+    frozen = {
+        name: module
+        for name, module in model.named_modules()
+        if isinstance(module, nn.Linear)
+        and module in seen
+        and not any(weight.requires_grad for weight in module.parameters())
+    }
+    for name, linear in frozen.items():
+        model.set_submodule(name, _FrozenLinear(Int8Linear(linear, seen.pop(linear))))
+    return frozen

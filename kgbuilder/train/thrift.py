@@ -1,0 +1,44 @@
+"""Makes a training step on a CPU about half as dear: int8 for the frozen weights, and a shorter way back."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from torch import nn
+
+from kgbuilder.extract.int8_torch import swap_linears
+
+_LAYER_NUMBER = re.compile(r"\.(\d+)\.")
+
+
+@contextmanager
+def thrifty(
+    model: nn.Module, run_sample: Callable[[], object], frozen_share: float = 1 / 3
+) -> Iterator[None]:
+    """Goes around `fit`. It turns the model's dropout off, and does nothing on a GPU.
+
+    `run_sample` passes ordinary text through the model, to show which channels are large. Each frozen
+    linear layer that it reaches runs in int8. The lowest `frozen_share` of the layers is not trained.
+    Afterwards the model has its own layers again.
+    """
+    if next(model.parameters()).device.type != "cpu":
+        yield
+        return
+    model.eval()  # dropout would cost a third of the speed
+    replaced = swap_linears(model, run_sample)
+    layered = [
+        (int(layer[1]), weight)
+        for name, weight in model.named_parameters()
+        if weight.requires_grad and (layer := _LAYER_NUMBER.search(name)) and "lora_" in name
+    ]
+    lowest_trained = round(frozen_share * (1 + max((layer for layer, _ in layered), default=0)))
+    lowest = [weight for layer, weight in layered if layer < lowest_trained]
+    for weight in lowest:
+        weight.requires_grad_(False)
+    try:
+        yield
+    finally:
+        for name, linear in replaced.items():
+            model.set_submodule(name, linear)
+        for weight in lowest:
+            weight.requires_grad_(True)
