@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -10,9 +10,13 @@ from kgbuilder.cli.options import DEFAULT_GRAPH, ReportFormat, flag
 from kgbuilder.cli.output import say, show, show_json
 
 
+def _for_pairs(help: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, rich_help_panel="Pair classifiers")
+
+
 def train(
     data: Annotated[
-        list[Path], typer.Argument(metavar="DATA...", help="Labelled JSON Lines, DocRED or Tem-DocRED.")
+        list[Path], typer.Argument(metavar="DATA...", help="Labelled JSON Lines, DocRED, Tem-DocRED or pairs.")
     ],
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The folder of the new extractor.")],
     method: Annotated[
@@ -41,6 +45,23 @@ def train(
     seed: Annotated[int, typer.Option(metavar="N", help="Decides the split and the batches.")] = 0,
     skip_bad: Annotated[bool, flag("--skip-bad", "Train without the bad records.")] = False,
     overwrite: Annotated[bool, flag("--overwrite", "Replace the model or the run that DIR holds.")] = False,
+    epochs: Annotated[float | None, _for_pairs("Passes over the pairs.", metavar="N")] = None,
+    margin: Annotated[int | None, _for_pairs("Words read on each side of an entity.", metavar="N")] = None,
+    features: Annotated[Literal["counts", "tfidf"] | None, _for_pairs("svm: how words are weighed.")] = None,
+    vectors: Annotated[Path | None, _for_pairs("bilstm-svm: GloVe-format vectors.", metavar="FILE")] = None,
+    contrastive: Annotated[
+        float | None, _for_pairs("pair-encoder: the weight of the contrastive loss.", metavar="X")
+    ] = None,
+    glosses: Annotated[bool | None, _for_pairs("pair-encoder: add WordNet's glosses.")] = None,
+    sparql: Annotated[
+        str | None, _for_pairs("pair-encoder: add Wikidata facts from this endpoint.", metavar="URL")
+    ] = None,
+    context: Annotated[bool | None, _for_pairs("pair-encoder, carme: add related sentences.")] = None,
+    top_k: Annotated[int | None, _for_pairs("How many related sentences.", metavar="N")] = None,
+    descriptions: Annotated[
+        Path | None, _for_pairs("carme: a JSON object that describes each relation.", metavar="FILE")
+    ] = None,
+    refine: Annotated[bool | None, _for_pairs("carme: take the label nearest to the answer.")] = None,
     format: ReportFormat = "table",
     graph: Annotated[Path, typer.Option("--graph", "-g", hidden=True)] = DEFAULT_GRAPH,
 ) -> None:
@@ -66,6 +87,17 @@ def train(
         overwrite=overwrite,
         progress=lambda point: say(str(point)),
         task=task,
+        epochs=epochs,
+        margin=margin,
+        features=features,
+        vectors=vectors,
+        contrastive=contrastive,
+        glosses=glosses,
+        sparql=sparql,
+        context=context,
+        top_k=top_k,
+        descriptions=descriptions,
+        refine=refine,
     )
     scores = {name: round(score, 1) for name, score in trained.scores.items()}
     if format == "json":

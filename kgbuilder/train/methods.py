@@ -8,11 +8,14 @@ class Method(NamedTuple):
     options: tuple[str, ...] = ()  # its own, beside those of every method
 
 
+_PAIRS = "kgbuilder.train.pairs.method"
+_PAIR_OPTIONS = ("margin", "epochs", "context", "top_k")
+
 METHODS = {
     "encoder": Method("kgbuilder.train.encoder.method"),
     "generative": Method("kgbuilder.train.generative.method", ("task",)),
-    "svm": Method("kgbuilder.train.pairs.method"),
-    "bilstm-svm": Method("kgbuilder.train.pairs.method"),
-    "pair-encoder": Method("kgbuilder.train.pairs.method"),
-    "carme": Method("kgbuilder.train.pairs.method"),
+    "svm": Method(_PAIRS, ("margin", "features")),
+    "bilstm-svm": Method(_PAIRS, ("margin", "epochs", "vectors")),
+    "pair-encoder": Method(_PAIRS, (*_PAIR_OPTIONS, "contrastive", "glosses", "sparql")),
+    "carme": Method(_PAIRS, (*_PAIR_OPTIONS, "descriptions", "refine")),
 }

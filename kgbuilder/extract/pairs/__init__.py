@@ -1,0 +1,1 @@
+"""Classifiers that label one marked pair of entities at a time."""
