@@ -16,7 +16,7 @@ def _for_pairs(help: str, *names: str, metavar: str | None = None) -> Any:
 
 def train(
     data: Annotated[
-        list[Path], typer.Argument(metavar="DATA...", help="Labelled JSON Lines, DocRED, Tem-DocRED or pairs.")
+        list[Path], typer.Argument(metavar="DATA...", help="Labelled JSON Lines, (Tem-)DocRED or pairs.")
     ],
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The folder of the new extractor.")],
     method: Annotated[
