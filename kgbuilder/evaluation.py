@@ -1,5 +1,6 @@
 """Measures an extractor as users meet it: the texts go through a whole build, and the graph is scored."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -7,13 +8,18 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from kgbuilder.errors import KgbuilderError
+from kgbuilder.evaluate.pairs import PairEvaluation
 from kgbuilder.evaluate.report import Evaluation, score_biographies, score_graph
 from kgbuilder.evaluate.seen import load_seen
 from kgbuilder.extract import choose_extractor
 from kgbuilder.graph import Graph, StrPath
 from kgbuilder.read import ReadOptions, read_documents
+from kgbuilder.read.pairs import read_pairs
 from kgbuilder.records import Document, Failure
 from kgbuilder.report import BuildReport
+from kgbuilder.run.placement import DeviceChoice, Placement, local_gpus
+
+log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -49,6 +55,22 @@ def evaluate(
                 with reference.snapshot() as expected:
                     evaluation.profiles = score_biographies(found, expected, labelled)
     return evaluation
+
+
+def evaluate_pairs(
+    data: StrPath, classifier: StrPath, *, sparql: str | None = None, device: DeviceChoice = "auto"
+) -> PairEvaluation:
+    """Scores a pair classifier on the pairs that `data` marks. No graph is built."""
+    from kgbuilder.extract.pairs.model import PairModel
+
+    examples, placement = read_pairs(Path(data)), Placement(device=device)
+    model = PairModel(Path(classifier), placement.device_among(local_gpus(placement)), sparql)
+    found = [label for label, _ in model.classify([pair for pair, _ in examples])]
+    labelled = [label for _, label in examples]
+    known = {label.relation for label in model.settings.pair_labels}
+    if strange := sorted({label.relation for label in labelled if label.is_relation} - known):
+        log.warning(f"The classifier was not trained on these relations: {', '.join(strange)}.")
+    return PairEvaluation.of(labelled, found)
 
 
 def _read(data: StrPath, options: ReadOptions) -> list[Document]:

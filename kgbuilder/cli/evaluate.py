@@ -1,7 +1,7 @@
 """The command that scores an extractor."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -9,10 +9,13 @@ from kgbuilder.cli.build import SOME_FAILED
 from kgbuilder.cli.options import DEFAULT_GRAPH, Extractor, ReportFormat
 from kgbuilder.cli.output import counted, say, show, show_json, show_rows
 from kgbuilder.cli.progress import BuildMeter
+from kgbuilder.errors import UsageError
 
 
 def evaluate(
-    data: Annotated[Path, typer.Argument(metavar="DATA", help="DocRED, Tem-DocRED or labelled JSON Lines.")],
+    data: Annotated[
+        Path, typer.Argument(metavar="DATA", help="DocRED, Tem-DocRED, labelled JSON Lines, or pairs.")
+    ],
     extractor: Extractor = None,
     given_entities: Annotated[
         bool, typer.Option("--given-entities", help="Hand the extractor the labelled entities.")
@@ -21,14 +24,35 @@ def evaluate(
     schema: Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML vocabulary.")] = None,
     workers: Annotated[int | None, typer.Option(metavar="N", help="As in build.")] = None,
     device: Annotated[Literal["auto", "cpu", "cuda"], typer.Option(help="As in build.")] = "auto",
+    confusion: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw a pair classifier's confusion matrix.")
+    ] = None,
+    sparql: Annotated[
+        str | None, typer.Option(metavar="URL", help="For a pair classifier that reads Wikidata facts.")
+    ] = None,
     graph: Annotated[Path, typer.Option("--graph", "-g", hidden=True)] = DEFAULT_GRAPH,
 ) -> None:
     """Score an extractor: precision, recall, F1 and Ign F1, overall and by relation.
 
     The texts are built into a temporary graph, so yours is not touched. Biographies (records with
-    `about`) also get the weighted score of their 14-field profiles.
+    `about`) also get the weighted score of their 14-field profiles. A pair classifier is scored on the
+    marked pairs: accuracy, micro F1 and macro F1.
     """
-    from kgbuilder.evaluation import evaluate
+    from kgbuilder.evaluation import evaluate, evaluate_pairs
+    from kgbuilder.extract.pairs.settings import holds_classifier
+
+    if extractor and holds_classifier(Path(extractor)):
+        if confusion:
+            from kgbuilder.evaluate.pairs_chart import check_chart_file, draw_confusion
+
+            check_chart_file(confusion)
+        result = evaluate_pairs(data, extractor, sparql=sparql, device=device).to_json()
+        _show_pairs(result, format)
+        if confusion:
+            draw_confusion(result["confusion"], confusion)
+        return
+    if confusion or sparql:
+        raise UsageError("--confusion and --sparql need the folder of a pair classifier as --extractor")
 
     with BuildMeter() as meter:
         evaluation = evaluate(
@@ -53,3 +77,15 @@ def evaluate(
     if evaluation.failures:
         say(f"{counted(len(evaluation.failures), 'document')} failed, and all their facts count as missed.")
         raise typer.Exit(SOME_FAILED)
+
+
+def _show_pairs(result: dict[str, Any], format: str) -> None:
+    if format == "json":
+        show_json(result)
+    else:
+        rows = [{"relation": name, **figures} for name, figures in result["relations"].items()]
+        show_rows(rows, "table", ("relation", "precision", "recall", "f1", "found", "labelled"))
+        summary = "accuracy {accuracy}, micro F1 {micro_f1}, macro F1 {macro_f1}"
+        show(f'With direction, and "no relation" left out of F1: {summary.format_map(result)}')
+        show(f"Without direction, and over all classes: {summary.format_map(result['undirected'])}")
+    say(f"Scored {counted(result['pairs'], 'pair')}.")

@@ -7,6 +7,7 @@ from kgbuilder.pairs import Pair
 
 # With the space before it. Each Chinese character is a word, and an endless word counts as several.
 _WORD = re.compile(r"\s?(?:[\u2e80-\uffff]|[^\s\u2e80-\uffff]{1,24})")
+_TOKEN = re.compile(r"[^\W\u2e80-\uffff]+|\S")
 _LONGEST_NAME = 16  # words
 
 
@@ -29,3 +30,8 @@ def cropped(pair: Pair, margin: int) -> Cropped:
     if len(between) > 2 * margin + 1:
         between[margin:-margin] = [" ..."]
     return Cropped("".join(before[-margin:]), first, "".join(between), second, "".join(after[:margin]))
+
+
+def words_by_part(pair: Pair, margin: int) -> list[list[str]]:
+    """The lower-case words and punctuation marks of each of the five parts."""
+    return [_TOKEN.findall(part.lower()) for part in cropped(pair, margin)]

@@ -1,7 +1,7 @@
 """What a classifier's folder says of itself, beside its weights."""
 
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 import msgspec
 
@@ -11,10 +11,8 @@ from kgbuilder.pairs import PairLabel
 
 FORMAT_VERSION = 1
 WEIGHTS_FILE = "classifier.safetensors"
+VECTORS_FILE = "vectors.safetensors"
 VOCABULARY_FILE = "vocabulary.json"
-
-Method = Literal["svm", "bilstm-svm", "pair-encoder", "carme"]
-METHODS = get_args(Method)
 
 
 class _Header(msgspec.Struct):
@@ -26,9 +24,11 @@ class ClassifierSettings(msgspec.Struct, frozen=True, kw_only=True):
     """The defaults are part of the format: a later release reads a missing field by them."""
 
     format_version: int = FORMAT_VERSION
-    method: Method
+    method: Literal["pairs"] = "pairs"  # tells the folder from those of the other extractors
+    classifier: Literal["svm", "bilstm-svm", "pair-encoder", "carme"]
     labels: list[str]  # in the order of the model's outputs
     base: str | None = None
+    languages: list[str] = []  # of the training texts; empty for any
     margin: int  # how many words are read on each side of an entity
     temperature: float = 1.0  # divides the scores, so that their softmax is a confidence
     context: int = 0  # how many related sentences are added
@@ -38,6 +38,7 @@ class ClassifierSettings(msgspec.Struct, frozen=True, kw_only=True):
     tuned: bool = True
     refine: bool = True
     descriptions: dict[str, str] = {}  # by relation
+    example: str | None = None  # a question and its answer, for an untuned model
 
     @property
     def pair_labels(self) -> list[PairLabel]:
@@ -63,6 +64,6 @@ class ClassifierSettings(msgspec.Struct, frozen=True, kw_only=True):
 
 def holds_classifier(folder: Path) -> bool:
     try:
-        return msgspec.json.decode((folder / SETTINGS_FILE).read_bytes(), type=_Header).method in METHODS
+        return msgspec.json.decode((folder / SETTINGS_FILE).read_bytes(), type=_Header).method == "pairs"
     except (OSError, msgspec.DecodeError):
         return False

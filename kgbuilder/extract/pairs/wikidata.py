@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
@@ -44,8 +45,8 @@ SELECT ?name ?item ?property ?value WHERE {{
 }}"""
 
 
-def checked_endpoint(endpoint: str | None) -> str:
-    if not endpoint:
+def named_endpoint(given: str | None = None) -> str:
+    if not (endpoint := given or os.environ.get(ENDPOINT_VARIABLE)):
         raise UsageError(
             f"this classifier was trained with Wikidata facts: name a SPARQL endpoint in {ENDPOINT_VARIABLE}"
         )
@@ -57,7 +58,7 @@ def checked_endpoint(endpoint: str | None) -> str:
 class Wikidata:
     def __init__(self, endpoint: str | None, *, seconds: float = 65.0, pause: float = 1.0) -> None:
         """`seconds` is the wait for a reply. `pause` is that before a new try, and doubles each time."""
-        self._endpoint = checked_endpoint(endpoint)
+        self._endpoint = named_endpoint(endpoint)
         retries = urllib3.Retry(
             total=4,
             read=1,

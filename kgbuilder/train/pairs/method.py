@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import torch
 
 from kgbuilder.errors import KgbuilderError, UsageError
+from kgbuilder.extract.language import language_of
 from kgbuilder.extract.pairs.background import Background
 from kgbuilder.extract.pairs.settings import ClassifierSettings
 from kgbuilder.extract.pairs.wikidata import ENDPOINT_VARIABLE
@@ -31,7 +32,7 @@ _RECIPES = {
     "svm": _Recipe("svm", None, 12, "A linear SVM on the words in and around the two entities"),
     "bilstm-svm": _Recipe(
         "bilstm",
-        "sentence-transformers/all-mpnet-base-v2",
+        "sentence-transformers/all-MiniLM-L6-v2",
         6,
         "An SVM on the features of a BiLSTM with attention",
     ),
@@ -41,6 +42,7 @@ _RECIPES = {
     "carme": _Recipe("carme", "Qwen/Qwen2.5-7B-Instruct", 12, "A causal language model"),
 }
 _TOP_K = 2
+_LANGUAGE_SAMPLE = 100  # sentences
 _RANGES = {"epochs": (0.001, math.inf), "margin": (1, 100), "top_k": (1, 20), "contrastive": (0, math.inf)}
 
 
@@ -54,7 +56,7 @@ def train(job: Job) -> Trained:
         raise KgbuilderError(
             f"all training pairs have the label {next(iter(counts))}: a classifier needs two"
         )
-    settings = _settings(job, recipe, sorted(counts))
+    settings = _settings(job, recipe, sorted(counts), _languages(training))
     background = Background(settings, job.options.get("sparql"))
     lesson = Lesson(job, settings, _enriched(training, background), _enriched(held_out, background))
     torch.manual_seed(job.seed)
@@ -75,6 +77,7 @@ def train(job: Job) -> Trained:
         settings={
             name: getattr(value, "name", value) for name, value in job.options.items() if name != "sparql"
         },
+        languages=settings.languages,
         notes=notes * settings.wikidata,
     )
 
@@ -94,19 +97,27 @@ def _check(job: Job) -> None:
         raise UsageError("--base does not apply to the method svm, nor with --vectors")
 
 
-def _settings(job: Job, recipe: _Recipe, labels: list[str]) -> ClassifierSettings:
+def _settings(job: Job, recipe: _Recipe, labels: list[str], languages: list[str]) -> ClassifierSettings:
     given: dict[str, Any] = {"margin": recipe.margin} | {
         name: job.options[name] for name in ("margin", "glosses", "features", "refine") if name in job.options
     }
-    base = job.base or recipe.base
+    base = None if "vectors" in job.options else job.base or recipe.base
     return ClassifierSettings(
-        method=job.method,  # type: ignore[arg-type]
+        classifier=job.method,  # type: ignore[arg-type]
         labels=labels,
+        languages=languages,
         base=os.path.abspath(base) if base and os.path.isdir(base) else base,  # noqa: PTH100, PTH112
         context=job.options.get("top_k", _TOP_K) if job.options.get("context") else 0,
         wikidata="sparql" in job.options,
         **given,
     )
+
+
+def _languages(examples: Sequence[Example]) -> list[str]:
+    """Those of at least a tenth of a sample: a single sentence is easily mistaken."""
+    sample = examples[:: max(1, len(examples) // _LANGUAGE_SAMPLE)]
+    counts = Counter(language_of(pair.text) for pair, _ in sample)
+    return sorted(language for language, count in counts.items() if 10 * count >= len(sample))
 
 
 def _enriched(examples: Sequence[Example], background: Background) -> list[Example]:
