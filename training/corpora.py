@@ -2,19 +2,25 @@
 
 import gzip
 import json
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from kgbuilder.extract.encoder.spans import KIND_OF_TYPE, NAMED_KINDS, Kind
+from kgbuilder.extract.encoder.spans import KIND_OF_TYPE, Kind
 from kgbuilder.read.docred import docred_text
 from kgbuilder.read.facts import Claim, claims_from
 from kgbuilder.schema import Schema
 from kgbuilder.train.encoder.examples import Coverage, Entity, Example, Fact
-from kgbuilder.train.encoder.locating import add_claims, add_denials, add_entities, occurrences, time_places
+from kgbuilder.train.encoder.locating import (
+    add_claims,
+    add_denials,
+    add_entities,
+    time_places,
+    with_given_names,
+)
+from kgbuilder.train.encoder.pieces import main_person
 
 WRITTEN = Path(__file__).parent / "data"
 
@@ -46,7 +52,6 @@ _DUIE_PAIRS = """
 """
 _DUIE_LABELS = dict(pair.split(":") for pair in _DUIE_PAIRS.split())
 _DUIE_PER_LABEL = 200
-_THREE_CHARACTERS = re.compile(r"[\u3400-\u9fff]{3}")
 
 Record = Mapping[str, Any]
 
@@ -111,7 +116,7 @@ def _written_example(record: Record, schema: Schema) -> Example:
     """A record that lists its entities is complete for all of them; any other, for the person it is about."""
     example = Example(record["id"], record["text"], Coverage())
     if "entities" not in record:
-        return _with_given_names(_with_life(example, record, schema))
+        return with_given_names(_with_life(example, record, schema))
     example.coverage = _WRITTEN_COVERAGE
     listed = record["entities"]
     add_entities(
@@ -120,26 +125,7 @@ def _written_example(record: Record, schema: Schema) -> Example:
     )
     add_claims(example, claims_from(record["facts"]), schema)
     add_denials(example, claims_from(record.get("not_facts", [])), schema)
-    # A long text whose facts are mostly one person's can also teach a later window's topic.
-    subjects = Counter(
-        fact.subject for fact in example.facts if example.entities[fact.subject].kind == Kind.PERSON
-    )
-    example.about = next((subject for subject, count in subjects.most_common(1) if count >= 6), None)
-    return example
-
-
-def _with_given_names(example: Example) -> Example:
-    """Classical Chinese goes on with the given name alone: 徐大醇, then 大醇."""
-    for number, entity in enumerate(example.entities):
-        name = example.names(number)[0]
-        if entity.kind == Kind.PERSON and _THREE_CHARACTERS.fullmatch(name):
-            taken = [
-                place for other in example.entities if other.kind in NAMED_KINDS for place in other.places
-            ]
-            short = [
-                p for p in occurrences(name[1:], example.text) if not any(a <= p[0] < b for a, b in taken)
-            ]
-            example.entities[number] = entity._replace(places=(*entity.places, *short))
+    example.about = main_person(example)
     return example
 
 

@@ -43,6 +43,9 @@ def train(
     rate: Annotated[float, typer.Option(metavar="X", help="Scales the learning rate.")] = 1.0,
     held_out: Annotated[float, typer.Option(metavar="SHARE", help="Of the records, for scores.")] = 0.15,
     seed: Annotated[int, typer.Option(metavar="N", help="Decides the split and the batches.")] = 0,
+    complete: Annotated[
+        bool, flag("--complete", "For the encoder: trust that no fact of a labelled relation is left out.")
+    ] = False,
     skip_bad: Annotated[bool, flag("--skip-bad", "Train without the bad records.")] = False,
     overwrite: Annotated[bool, flag("--overwrite", "Replace the model or the run that DIR holds.")] = False,
     epochs: Annotated[float | None, _for_pairs("Passes over the pairs.", metavar="N")] = None,
@@ -87,6 +90,7 @@ def train(
         overwrite=overwrite,
         progress=lambda point: say(str(point)),
         task=task,
+        complete=complete or None,
         epochs=epochs,
         margin=margin,
         features=features,

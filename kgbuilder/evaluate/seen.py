@@ -21,8 +21,9 @@ def hashes_of(triple: Triple, schema: Schema) -> Iterator[int]:
             yield zlib.crc32("\t".join([relation, *sorted((subject, target))]).encode())
 
 
-def save_seen(folder: Path, triples: Iterable[Triple], schema: Schema) -> None:
-    hashes = {number for triple in triples for number in hashes_of(triple, schema)}
+def save_seen(folder: Path, triples: Iterable[Triple], schema: Schema, earlier: Iterable[Path] = ()) -> None:
+    """`earlier` are the adapters that this one was trained from."""
+    hashes = load_seen(earlier) | {number for triple in triples for number in hashes_of(triple, schema)}
     np.save(folder / SEEN_FILE, np.array(sorted(hashes), dtype="<u4"))
 
 

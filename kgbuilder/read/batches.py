@@ -52,7 +52,10 @@ def documents_of(
                 # An id column beside facts numbers the rows, which is nothing to cite.
                 if layout.kind == "quadruple" and options.id_field is None and layout.id is not None:
                     record = {**record, layout.id: None}
-                yield document_from(record, options, holder=file.id, relation_names=names, is_row=is_table)
+                made = document_from(record, options, holder=file.id, relation_names=names, is_row=is_table)
+                if options.on_record:
+                    options.on_record(made, record)
+                yield made
             except Unreadable as error:
                 failed += 1
                 if failed <= MAX_LISTED_FAILURES:

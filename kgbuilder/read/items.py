@@ -1,6 +1,6 @@
 """What reading takes and gives, and its limits."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -51,6 +51,7 @@ class ReadOptions:
     input_format: str | None = None  # for standard input and for files that lack a known extension
     encoding: str | None = None  # detected when not given
     exclude: tuple[Path, ...] = ()  # folders that are never entered, such as the graph's own
+    on_record: Callable[[Document, Mapping[str, Any]], object] | None = None  # hears each record as written
 
     def __post_init__(self) -> None:
         for option, value, allowed in (

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import shutil
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from os import PathLike
@@ -9,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from kgbuilder.errors import UsageError
-from kgbuilder.schema import Schema, load_schema
+from kgbuilder.extract.trained_schema import SCHEMA_FILE
+from kgbuilder.schema import load_schema
 from kgbuilder.train.card import write_card
 from kgbuilder.train.folder import drafting
 from kgbuilder.train.job import Job, Point, Trained
@@ -26,7 +28,7 @@ def train(
     *,
     method: str = "encoder",
     base: StrPath | None = None,
-    schema: Schema | StrPath | None = None,
+    schema: StrPath | None = None,
     steps: int | None = None,
     minutes: float | None = None,
     rate: float = 1.0,
@@ -41,7 +43,7 @@ def train(
     options = {name: value for name, value in options.items() if value is not None}
     _check(method, options, held_out, {"--steps": steps or None, "--minutes": minutes, "--rate": rate})
     paths = tuple(map(Path, [data] if isinstance(data, str | PathLike) else data))
-    vocabulary = schema if isinstance(schema, Schema) else load_schema(schema)
+    vocabulary = load_schema(schema)
     choices: dict[str, Any] = {
         "method": method,
         "base": base and str(base),
@@ -62,6 +64,8 @@ def train(
             progress=progress,
             **choices,
         )
+        if schema:
+            shutil.copyfile(schema, drafts / SCHEMA_FILE)
         trained: Trained = import_module(METHODS[method].module).train(job)
         write_card(job, trained)
     return trained

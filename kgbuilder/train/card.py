@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from kgbuilder.extract.encoder.adapter import LORA_CONFIG_FILE
+from kgbuilder.extract.trained_schema import SCHEMA_FILE
 from kgbuilder.train.job import Job, Point, Trained
 
 CARD_FILE = "README.md"
@@ -34,11 +35,12 @@ def write_card(job: Job, trained: Trained) -> None:
         **trained.settings,
         "kgbuilder": version("kgbuilder"),
     }
+    schema = f" --schema THIS_FOLDER/{SCHEMA_FILE}" if (job.out / SCHEMA_FILE).exists() else ""
     parts = [
         "\n".join(["---", *(f"{key}: {json.dumps(value)}" for key, value in header.items() if value), "---"]),
         f"# A kgbuilder extractor ({job.method})",
         trained.summary,
-        "```sh\nkgbuilder build DOCUMENTS --extractor THIS_FOLDER\n```",
+        f"```sh\nkgbuilder build DOCUMENTS --extractor THIS_FOLDER{schema}\n```",
         *trained.notes,
         "## Training",
         _table(("setting", "value"), settings.items()),

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from kgbuilder.errors import KgbuilderError, UsageError
 from kgbuilder.extract.encoder.adapter import SETTINGS_FILE
+from kgbuilder.extract.trained_schema import SCHEMA_FILE
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 DRAFTS = ".unfinished"
@@ -69,7 +70,8 @@ def _goes_on(out: Path, choices: Mapping[str, Any], overwrite: bool) -> bool:
 
 def _publish(model: Path, out: Path) -> None:
     """The settings file makes the folder a model, so it goes first and comes last."""
-    (out / SETTINGS_FILE).unlink(missing_ok=True)
+    for earlier in (SETTINGS_FILE, SCHEMA_FILE):
+        (out / earlier).unlink(missing_ok=True)
     for path in sorted(model.iterdir(), key=lambda path: path.name == SETTINGS_FILE):
         if path.stem != Path(CHECKPOINT_FILE).stem:
             if path.is_dir():

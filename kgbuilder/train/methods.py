@@ -12,7 +12,7 @@ _PAIRS = "kgbuilder.train.pairs.method"
 _PAIR_OPTIONS = ("margin", "epochs", "context", "top_k")
 
 METHODS = {
-    "encoder": Method("kgbuilder.train.encoder.method"),
+    "encoder": Method("kgbuilder.train.encoder.method", ("complete",)),
     "generative": Method("kgbuilder.train.generative.method", ("task",)),
     "svm": Method(_PAIRS, ("margin", "features")),
     "bilstm-svm": Method(_PAIRS, ("margin", "epochs", "vectors")),

@@ -57,7 +57,7 @@ class Decoder:
         self._subjects = np.array([[kind in label.subjects for label in labels] for kind in Kind])
         self._objects = np.array([[kind in label.objects for label in labels] for kind in Kind])
         self._reflexive = np.array([label.value is not None for label in labels])
-        fits = [settings.properties if label.is_property else settings.relations for label in labels]
+        fits = [settings.calibration_of(label) for label in labels]
         self._scale, self._bias, self._threshold = np.array(
             [astuple(fit) for fit in fits], dtype=np.float32
         ).T

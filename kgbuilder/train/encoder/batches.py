@@ -59,6 +59,8 @@ class Batches(IterableDataset[Arrays]):
         """Sometimes as a later window would be: after a topic, which may be the wrong person."""
         example = self._variations.vary(example, random)
         text = TokenizedText(self._tokenizer, example.text)
+        if example.opens_with_topic:
+            return arrays_of(example, window_of(example, text), self._table, topic_is_about=True)[0]
         start, topic, is_about = 0, None, False
         if example.about is not None and len(text.sentences) > 2 and random.random() < 0.2:
             start = text.sentences[random.randint(1, len(text.sentences) // 2)][0]
@@ -66,6 +68,13 @@ class Batches(IterableDataset[Arrays]):
         elif self._variations.people and random.random() < 0.08:
             topic = random.choice(self._variations.people)
         return arrays_of(example, text.window(text.cut_from(start), topic), self._table, is_about)[0]
+
+
+def window_of(example: Example, text: TokenizedText) -> Window:
+    if example.opens_with_topic and example.about is not None:
+        _, end = example.entities[example.about].places[0]
+        return text.window(text.cut_from(end), example.text[:end])
+    return text.window(text.cut_from(0))
 
 
 def arrays_of(

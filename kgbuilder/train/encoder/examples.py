@@ -11,6 +11,7 @@ Offsets = tuple[int, int]
 class Entity(NamedTuple):
     kind: Kind
     places: tuple[Offsets, ...]
+    is_sure: bool = True  # of its kind
 
 
 class Fact(NamedTuple):
@@ -42,6 +43,7 @@ class Example:
     facts: list[Fact] = field(default_factory=list)
     about: int | None = None
     denied: list[Fact] = field(default_factory=list)  # tempting, but only planned, denied or nearby
+    opens_with_topic: bool = False  # a later piece of a long text, after the name of its main person
 
     def names(self, entity: int) -> list[str]:
         return [self.text[start:end] for start, end in self.entities[entity].places]

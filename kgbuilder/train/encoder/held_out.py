@@ -1,6 +1,7 @@
 """Scores and calibrates an adapter on examples that it was not trained on."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -36,6 +37,14 @@ class Verdicts:
         self.found: list[tuple[float, bool]] = []
         self.labelled = 0
 
+    @classmethod
+    def joined(cls, parts: Iterable["Verdicts"]) -> "Verdicts":
+        whole = cls()
+        for part in parts:
+            whole.found += part.found
+            whole.labelled += part.labelled
+        return whole
+
     def score(self, threshold: float) -> Score:
         kept = [right for confidence, right in self.found if confidence > threshold]
         return Score(sum(kept), len(kept), self.labelled)
@@ -64,31 +73,57 @@ def verdicts_on(
     given_entities: bool = False,
 ) -> dict[str, Verdicts]:
     """For Wikidata `properties`, for `relations`, and for the relations' `times`, where each is labelled."""
-    raw = replace(settings, properties=_EVERYTHING, relations=_EVERYTHING)
-    documents = [Document(e.id, e.text, entities=_given(e) if given_entities else ()) for e in examples]
+    undated, dated = verdicts_by_label(examples, settings, tokenizer, runtime, given_entities=given_entities)
     properties = {label.name for label in settings.labels if label.is_property}
     relations = {label.name for label in settings.labels} - properties
+    groups = {
+        "properties": (undated, properties),
+        "relations": (undated, relations),
+        "times": (dated, relations),
+    }
+    return {
+        name: Verdicts.joined(each for label, each in verdicts.items() if label in labels)
+        for name, (verdicts, labels) in groups.items()
+    }
+
+
+def verdicts_by_label(
+    examples: Sequence[Example],
+    settings: AdapterSettings,
+    tokenizer: Tokenizer,
+    runtime: Runtime,
+    *,
+    given_entities: bool = False,
+) -> tuple[dict[str, Verdicts], dict[str, Verdicts]]:
+    """Of facts, and of facts with their times."""
+    documents = [Document(e.id, e.text, entities=_given(e) if given_entities else ()) for e in examples]
+    extractions = Encoder(uncalibrated(settings), tokenizer, runtime).extract(documents)
+    properties = {label.name for label in settings.labels if label.is_property}
     symmetric = SYMMETRIC_PROPERTIES | {label.name for label in settings.labels if label.symmetric}
-    verdicts = {"properties": Verdicts(), "relations": Verdicts(), "times": Verdicts()}
-    for example, extraction in zip(
-        examples, Encoder(raw, tokenizer, runtime).extract(documents), strict=True
-    ):
-        for name, verdict in verdicts.items():
-            labels, same = (
-                (properties, share_a_name) if name == "properties" else (relations, hold_each_other)
-            )
+
+    def verdicts(dated: bool) -> dict[str, Verdicts]:
+        by_label: dict[str, Verdicts] = defaultdict(Verdicts)
+        for example, extraction in zip(examples, extractions, strict=True):
             found, labelled = (
-                counted_once((t for t in triples if t.label in labels and _is_judged(t, example)), symmetric)
-                for triples in (
-                    _found(extraction, name == "times"),
-                    labelled_triples(example, name == "times"),
-                )
+                counted_once((triple for triple in triples if _is_judged(triple, example)), symmetric)
+                for triples in (_found(extraction, dated), labelled_triples(example, dated))
             )
-            verdict.labelled += len(labelled)
-            verdict.found += [
-                (t.confidence, bool(match)) for t, match in judge(found, labelled, same, symmetric)
-            ]
-    return verdicts
+            for triple in labelled:
+                by_label[triple.label].labelled += 1
+            for label in sorted({triple.label for triple in found}):
+                same = share_a_name if label in properties else hold_each_other
+                judged = judge(
+                    [triple for triple in found if triple.label == label], labelled, same, symmetric
+                )
+                by_label[label].found += [(triple.confidence, bool(match)) for triple, match in judged]
+        return by_label
+
+    return verdicts(dated=False), verdicts(dated=True)
+
+
+def uncalibrated(settings: AdapterSettings) -> AdapterSettings:
+    """Gives every fact that has any chance, with that chance as its confidence."""
+    return replace(settings, labels=[replace(label, calibration=_EVERYTHING) for label in settings.labels])
 
 
 def _given(example: Example) -> tuple[Referent, ...]:

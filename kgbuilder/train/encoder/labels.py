@@ -15,6 +15,10 @@ UNLISTED_WEIGHT = 0.08  # of "false" for a fact that the labellers were not aske
 _LEAST_TIMED_SHARE = 0.04
 
 
+def key_of(label: Label) -> str:
+    return f"{label.name}={label.value}" if label.value else label.name
+
+
 def labels_in(examples: Sequence[Example], schema: Schema) -> list[Label]:
     kinds: dict[str, tuple[set[int], set[int]]] = defaultdict(lambda: (set(), set()))
     asked: Counter[str] = Counter()
@@ -43,7 +47,7 @@ class LabelTable:
     """Labels that fold into one relation are kin: labelling one of them says something of the others."""
 
     def __init__(self, labels: Sequence[Label], schema: Schema) -> None:
-        self.keys = [f"{label.name}={label.value}" if label.value else label.name for label in labels]
+        self.keys = [key_of(label) for label in labels]
         self.index = {key: number for number, key in enumerate(self.keys)}
         self._labels = labels
         senses = [

@@ -11,6 +11,8 @@ from kgbuilder.read.facts import Claim
 from kgbuilder.schema import Relation, Schema
 from kgbuilder.train.encoder.examples import Entity, Example, Fact, Offsets
 
+_THREE_CHARACTERS = re.compile(r"[\u3400-\u9fff]{3}")
+
 
 def occurrences(words: str, text: str) -> list[Offsets]:
     """Whole-word matches, however the two are spaced."""
@@ -32,7 +34,7 @@ def add_entities(example: Example, entities: Sequence[tuple[Kind, Sequence[str]]
         layer = LAYER_OF_KIND[entities[number][0]]
         # A single character stands in many other words: the first is the likeliest.
         for place in occurrences(name, example.text)[: 1 if len(name) == 1 and layer else None]:
-            if not any(layer == other and _overlap(place, span) for other, span in taken):
+            if not any(layer == other and overlap(place, span) for other, span in taken):
                 taken.append((layer, place))
                 places[number].append(place)
     indexes: list[int | None] = []
@@ -87,6 +89,21 @@ def add_denials(example: Example, claims: Iterable[Claim], schema: Schema) -> No
     example.facts, example.denied = example.facts[:true], example.facts[true:]
 
 
+def with_given_names(example: Example) -> Example:
+    """Classical Chinese goes on with the given name alone: 徐大醇, then 大醇."""
+    for number, entity in enumerate(example.entities):
+        name = example.names(number)[0]
+        if entity.kind == Kind.PERSON and _THREE_CHARACTERS.fullmatch(name):
+            taken = [
+                place for other in example.entities if other.kind in NAMED_KINDS for place in other.places
+            ]
+            short = [
+                p for p in occurrences(name[1:], example.text) if not any(a <= p[0] < b for a, b in taken)
+            ]
+            example.entities[number] = entity._replace(places=(*entity.places, *short))
+    return example
+
+
 def time_places(
     example: Example, subject: int, target: int, times: Iterable[tuple[int, str]]
 ) -> tuple[tuple[Offsets, str], ...]:
@@ -128,7 +145,7 @@ def _entity_for(example: Example, words: str, kind: Kind) -> int | None:
     touching = [
         n
         for n, entity in in_layer
-        if entity.kind == kind and any(_overlap(one, other) for one in places for other in entity.places)
+        if entity.kind == kind and any(overlap(one, other) for one in places for other in entity.places)
     ]
     names_are_known = kind in example.coverage.kinds and kind in NAMED_KINDS
     if names_are_known and kind == Kind.PERSON and touching:
@@ -141,5 +158,5 @@ def _entity_for(example: Example, words: str, kind: Kind) -> int | None:
     return _entity_for(example, words, Kind.PHRASE) if kind in NAMED_KINDS and kind != Kind.PERSON else None
 
 
-def _overlap(one: Offsets, other: Offsets) -> bool:
+def overlap(one: Offsets, other: Offsets) -> bool:
     return one[0] < other[1] and other[0] < one[1]

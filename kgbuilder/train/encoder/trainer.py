@@ -1,27 +1,24 @@
 """Trains one adapter, from a base model or from an earlier adapter."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import torch
-from tokenizers import Tokenizer
 
 from kgbuilder.evaluate.seen import save_seen
 from kgbuilder.extract.encoder.adapter import SETTINGS_FILE, AdapterSettings
 from kgbuilder.extract.encoder.network import Network, load_tokenizer
 from kgbuilder.extract.encoder.torch_runtime import TorchRuntime
-from kgbuilder.extract.encoder.windows import TokenizedText
 from kgbuilder.schema import Schema
 from kgbuilder.train.encoder.batches import Batches, Mixture
 from kgbuilder.train.encoder.examples import Example
 from kgbuilder.train.encoder.held_out import labelled_triples, verdicts_on
-from kgbuilder.train.encoder.labels import LabelTable, labels_in
+from kgbuilder.train.encoder.labels import LabelTable
 from kgbuilder.train.encoder.loop import fit_network
+from kgbuilder.train.encoder.start import from_base
 from kgbuilder.train.folder import CHECKPOINT_FILE
 from kgbuilder.train.job import Point, Schedule
-
-_SAMPLE_TEXTS = 12
 
 
 def train_adapter(
@@ -44,9 +41,7 @@ def train_adapter(
         settings = AdapterSettings.load(Path(start))
         network = Network.load(Path(start), settings)
     else:
-        settings = AdapterSettings(start, list(languages), labels_in(examples, schema))
-        network = Network.untrained(settings).eval()
-        network.tokens.standardize(_some_windows(examples, load_tokenizer(start)))
+        network, settings = from_base(start, languages, examples, schema)
     if torch.cuda.is_available():
         torch.set_float32_matmul_precision("high")
         network.cuda()
@@ -73,9 +68,3 @@ def train_adapter(
     settings.save(out)
     (out / CHECKPOINT_FILE).unlink()
     return network, settings
-
-
-def _some_windows(examples: Sequence[Example], tokenizer: Tokenizer) -> Iterator[torch.Tensor]:
-    for example in examples[:: max(1, len(examples) // _SAMPLE_TEXTS)]:
-        text = TokenizedText(tokenizer, example.text)
-        yield torch.as_tensor(text.window(text.cut_from(0)).token_ids)
