@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from kgbuilder.extract.encoder.features import by_length
-from kgbuilder.extract.encoder.network import _load_base, load_tokenizer
+from kgbuilder.extract.encoder.network import load_base, load_tokenizer
 from kgbuilder.extract.pairs.base import decide
 from kgbuilder.extract.pairs.cropping import words_by_part
 from kgbuilder.extract.pairs.settings import VECTORS_FILE, VOCABULARY_FILE, WEIGHTS_FILE, ClassifierSettings
@@ -43,7 +43,7 @@ class WordVectors:
 
     @classmethod
     def of_model(cls, base: str) -> "WordVectors":
-        tokenizer, table = load_tokenizer(base), _load_base(base).get_input_embeddings().weight.detach()  # type: ignore[operator]
+        tokenizer, table = load_tokenizer(base), load_base(base).get_input_embeddings().weight.detach()  # type: ignore[operator]
         return cls(table, lambda word: tokenizer.encode(f" {word}", add_special_tokens=False).ids)
 
     @classmethod

@@ -15,7 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 from kgbuilder.extract.base import Device
 from kgbuilder.extract.encoder.adapter import LORA_FILE
 from kgbuilder.extract.encoder.features import by_length
-from kgbuilder.extract.encoder.network import _load_base, load_tokenizer
+from kgbuilder.extract.encoder.network import load_base, load_tokenizer
 from kgbuilder.extract.int8_torch import swap_linears
 from kgbuilder.extract.pairs.base import Scores, decide
 from kgbuilder.extract.pairs.cropping import cropped
@@ -128,7 +128,7 @@ class PairEncoder:
         self._settings = settings
         self._tokenizer = load_tokenizer(settings.base)
         (folder / LORA_FILE).stat()  # PEFT would fall back to a pickle
-        adapted = PeftModel.from_pretrained(_load_base(settings.base), folder, torch_device="cpu")
+        adapted = PeftModel.from_pretrained(load_base(settings.base), folder, torch_device="cpu")
         encoder = adapted.merge_and_unload()
         self._network = PairNetwork(encoder, settings.pair_labels)
         self._network.head.load_state_dict(load_file(folder / WEIGHTS_FILE))

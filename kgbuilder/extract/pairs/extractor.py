@@ -26,17 +26,18 @@ class PairExtractor:
         self._takes_dates = any(self._fits(relation, THING, DATE) for relation in relations)
 
     def extract(self, documents: Sequence[Document]) -> list[Extraction | Failure]:
-        return [
-            found if isinstance(found, Failure) else self._relabelled(document, found)
-            for document, found in zip(documents, self._entities.extract(documents), strict=True)
-        ]
+        return [self._extract(document) for document in documents]
 
-    def _relabelled(self, document: Document, found: Extraction) -> Extraction | Failure:
+    def _extract(self, document: Document) -> Extraction | Failure:
         """One document at a time, so that neither context nor batches tie its result to another's."""
         known = self._model.settings.languages
         if known and (language := language_of(document.text)) not in known:
             reason = f"its language ({language}) is not one that the classifier learned ({', '.join(known)})"
             return Failure(document.id, reason, document.origin)
+        (found,) = self._entities.extract([document])
+        return found if isinstance(found, Failure) else self._relabelled(document, found)
+
+    def _relabelled(self, document: Document, found: Extraction) -> Extraction:
         things = [*found.referents, *(_dates(found) if self._takes_dates else ())]
         meetings = [
             meeting

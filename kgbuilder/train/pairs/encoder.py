@@ -8,7 +8,7 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from kgbuilder.extract.encoder.network import _load_base, load_tokenizer
+from kgbuilder.extract.encoder.network import load_base, load_tokenizer
 from kgbuilder.extract.pairs.encoder import PairNetwork, Tokens, sample_tokens, tokenized
 from kgbuilder.extract.pairs.settings import WEIGHTS_FILE
 from kgbuilder.pairs import Pair
@@ -33,7 +33,7 @@ def train(lesson: Lesson) -> Fitted:
     job, settings = lesson.job, lesson.settings
     assert settings.base
     tokenizer, device = load_tokenizer(settings.base), best_device()
-    network = PairNetwork(_with_lora(_load_base(settings.base)), settings.pair_labels).to(device)
+    network = PairNetwork(_with_lora(load_base(settings.base)), settings.pair_labels).to(device)
     held_out = [tokenized(pair, tokenizer, settings.margin) for pair in lesson.held_out_pairs]
     weight = job.options.get("contrastive", CONTRASTIVE_WEIGHT)
 

@@ -1,0 +1,27 @@
+import pickle
+
+from kgbuilder import Graph
+from kgbuilder.extract import choose_extractor
+
+TEXTS = {
+    "born": "It was a cold year. Vienna is the birthplace of Mira Talven.",
+    "work": "Jon Arvel joined Siemens in 1991. Jon Arvel read about Microsoft.",
+    "types": "Microsoft was born in Seattle.",
+    "chinese": "周慎之，字伯言，湖南湘乡人。",
+}
+
+
+def test_a_classifier_labels_the_pairs_of_the_encoders_entities(svm, tmp_path):
+    graph = Graph(tmp_path / "kg")
+    spec = pickle.loads(pickle.dumps(choose_extractor(str(svm))))  # as it reaches a worker
+    graph.build([{"id": id, "text": text} for id, text in TEXTS.items()], extractor=spec, workers=0)
+    with graph.snapshot() as found:
+        names = {entity.id: entity.name for entity in found.entities()}
+        facts = list(found.facts())
+        assert [(each.id, "(zh)" in each.reason) for each in found.failures()] == [("chinese", True)]
+    assert {(names[f.subject], f.relation, names[f.object], f.time, f.evidence[0].text) for f in facts} == {
+        ("Mira Talven", "BORN_IN", "Vienna", None, "Vienna is the birthplace of Mira Talven."),
+        ("Jon Arvel", "WORKED_FOR", "Siemens", "1991/", "Jon Arvel joined Siemens in 1991."),
+    }
+    assert all(0.5 <= fact.confidence <= 1 for fact in facts)
+    assert "Microsoft" in names.values()
