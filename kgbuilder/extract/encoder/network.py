@@ -62,7 +62,7 @@ class Network(nn.Module):
     @classmethod
     def untrained(cls, settings: AdapterSettings) -> "Network":
         lora = LoraConfig(r=LORA_RANK, lora_alpha=2 * LORA_RANK, target_modules="all-linear")
-        encoder = get_peft_model(_load_base(settings.base), lora)
+        encoder = get_peft_model(load_base(settings.base), lora)
         assert isinstance(encoder, PeftModel)
         return cls(encoder, len(settings.labels))
 
@@ -71,7 +71,7 @@ class Network(nn.Module):
         # PEFT would fall back to a pickle if this file were missing.
         (folder / LORA_FILE).stat()
         encoder = PeftModel.from_pretrained(
-            _load_base(settings.base), folder, is_trainable=True, torch_device="cpu"
+            load_base(settings.base), folder, is_trainable=True, torch_device="cpu"
         )
         network = cls(encoder, len(settings.labels))
         network.load_state_dict(network.state_dict() | load_file(folder / HEADS_FILE))
@@ -99,7 +99,7 @@ def load_tokenizer(base: str) -> Tokenizer:
     return plain_tokenizer(AutoTokenizer.from_pretrained(base).backend_tokenizer)
 
 
-def _load_base(name: str) -> nn.Module:
+def load_base(name: str) -> nn.Module:
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
