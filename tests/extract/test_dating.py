@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from kgbuilder.extract.encoder.adapter import Label
 from kgbuilder.extract.encoder.dating import Finding, Period, dated_statements
 from kgbuilder.records import Mention
@@ -44,3 +46,18 @@ def test_two_spells_stay_apart():
         (None, "2001", "2004"),
         (None, "2010", "2012"),
     ]
+
+
+def test_of_several_dates_a_fact_borrows_the_one_in_its_own_sentence():
+    platform, first = finding("a", "P400", "b"), finding("a", "P577", Mention("2004"))
+    later = replace(finding("a", "P577", Mention("2005")), passage=(40, 80))
+    assert times_of("P400", platform, first, later) == [("2004", None, None)]
+
+
+def test_the_evidence_reaches_to_a_borrowed_date_that_is_near():
+    def passage(of_date):
+        date = replace(finding("a", "P577", Mention("2004")), passage=of_date)
+        return next(dated_statements([finding("a", "P400", "b"), date], {"a": 0, "b": 1})).passage
+
+    assert passage((40, 80)) == (0, 80)
+    assert passage((4000, 4080)) == (0, 1)

@@ -63,3 +63,19 @@ def test_spans_nest_across_layers_but_not_within_one():
     logits[3, 0, Kind.PLACE] = 1.0
     chosen = choose_spans(logits, 0.3, lambda span: True)
     assert [span[:3] for span in chosen] == [(1, 4, Kind.POSITION), (3, 4, Kind.ORGANIZATION)]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("It left Orbix Bros., a label.", "Orbix Bros."),
+        ("It is in Corvale (U.S.) now.", "U.S."),
+        ("She sang Rain (Part 2), twice.", "Rain (Part 2)"),
+        ("She sang Rain (Part 2).", "Rain (Part 2)"),
+        ("It is Jon Arvel Jr.'s car.", "Jon Arvel Jr."),
+    ],
+)
+def test_a_name_leaves_out_the_marks_that_share_its_last_token(tokenizer, text, name):
+    tokenized = TokenizedText(tokenizer, text)
+    window = tokenized.window(tokenized.cut_from(0))
+    assert window.words(window.span_at(text.index(name), text.index(name) + len(name), Kind.THING)) == name

@@ -147,10 +147,10 @@ class Assembly:
                 finding.times.setdefault(offsets, dated)
 
     def _passage(self, *ends: Sequence[Offsets], time: Offsets | None = None) -> Offsets | None:
-        """The sentence that best shows a fact. Its rarer end says most: the other may be a pronoun there."""
-        common, rare = sorted(ends, key=len, reverse=True) if all(ends) else sorted(ends, key=len)
+        """The sentence that best shows a fact. The end that is introduced first may be a pronoun there."""
+        known, new = sorted(ends, key=lambda places: min(places, default=(-1, -1)))
         votes: Counter[Offsets] = Counter()
-        for weight, places in ((3, rare), (2, common), (4, [time] if time else [])):
+        for weight, places in ((3, new), (2, known), (4, [time] if time else [])):
             for sentence in dict.fromkeys(self._sentence_at(start) for start, _ in places):
                 votes[sentence] += weight
         return votes.most_common(1)[0][0] if votes else None
@@ -168,7 +168,8 @@ class Assembly:
         # The first full name, not the longest: a birth name or a courtesy name comes after the usual one.
         names = [mention.text for mention in mentions]
         name = next((name for name in names if len(words_of(name)) > 1), max(names, key=len))
-        return Referent(" ".join(name.split()), TYPE_OF_KIND.get(thing.kind, "Thing"), mentions)
+        name = " ".join(name.split()).removeprefix("the ")
+        return Referent(name, TYPE_OF_KIND.get(thing.kind, "Thing"), mentions)
 
 
 def _offsets_of(referent: Referent) -> set[Offsets]:

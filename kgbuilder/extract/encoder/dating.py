@@ -13,6 +13,7 @@ from kgbuilder.schema.tem_docred import PATTERNS, Pattern
 Thing = TypeVar("Thing", bound=Hashable)
 
 PATTERN_CONFIDENCE = 0.45  # of the date that a pattern borrows
+_LONGEST_JOINED_PASSAGE = 500  # characters
 
 # The relation names that stand for a pattern's property.
 _PROPERTY_OF = {
@@ -92,10 +93,19 @@ def _by_patterns(
     for finding in findings:
         for pattern in _PATTERNS_OF.get(_PROPERTY_OF.get(finding.label.name, finding.label.name), ()):
             dated = finding.subject if pattern.time_on == "head" else finding.object
-            for date in () if isinstance(dated, Mention) else dates.get((dated, pattern.time), ()):
+            known = () if isinstance(dated, Mention) else dates.get((dated, pattern.time), ())
+            # Of a work's several release dates, the one in the fact's own sentence is the fact's.
+            for date in [date for date in known if date.passage == finding.passage] or known:
                 assert isinstance(date.object, Mention)
-                periods.setdefault(date.object.text, Period(date.object, role_of(pattern)))
+                passage = _joined(finding.passage, date.passage)
+                periods.setdefault(date.object.text, Period(date.object, role_of(pattern), passage))
     return list(periods.values())
+
+
+def _joined(fact: tuple[int, int], date: tuple[int, int]) -> tuple[int, int] | None:
+    """A passage that shows the borrowed date too, if the two stand near each other."""
+    start, end = min(fact[0], date[0]), max(fact[1], date[1])
+    return (start, end) if end - start <= _LONGEST_JOINED_PASSAGE else None
 
 
 def _paired(periods: Sequence[Period]) -> list[dict[str, Period]]:

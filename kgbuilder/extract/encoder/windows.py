@@ -20,6 +20,7 @@ TOPIC_TOKENS = 24
 _PLAIN_MARKS = str.maketrans("“”„‘’–—―‑\n\r\t\xa0\u3000\u2029", '"""\'\'----      ')
 _OPEN_LINE_END = re.compile(r"(?<=\w)[ \t]*\r?\n")
 _INSIDE_WORD = re.compile(r"(?<=[^\W\d\u2e80-\uffff])(?=[^\W\d\u2e80-\uffff])|(?<=\d)(?=\d)")
+_CLOSERS = {")": "(", "]": "[", '"': '"', "'": "'", "”": "“", "’": "‘"}
 
 Ints = NDArray[np.int64]
 
@@ -41,7 +42,13 @@ class Window:
         return Span(1, self.body - 2, Kind.PERSON) if self.topic else None
 
     def offsets(self, span: Span) -> tuple[int, int] | None:
-        return None if span.first < self.body else (int(self.starts[span.first]), int(self.ends[span.last]))
+        """Without the marks that share a name's last token, as the comma does in "Warner Bros.,"."""
+        if span.first < self.body:
+            return None
+        start, end = int(self.starts[span.first]), int(self.ends[span.last])
+        while end - 1 > self.starts[span.last] and _is_stray(self.text[start : end - 1], self.text[end - 1]):
+            end -= 1
+        return start, end
 
     def words(self, span: Span) -> str:
         offsets = self.offsets(span)
@@ -59,6 +66,12 @@ class Window:
         start, end = self.starts[span.first], self.ends[span.last]
         empty = start == self.ends[span.first] or self.starts[span.last] == end
         return not (empty or _INSIDE_WORD.match(self.text, start) or _INSIDE_WORD.match(self.text, end))
+
+
+def _is_stray(name: str, mark: str) -> bool:
+    if mark in _CLOSERS:
+        return _CLOSERS[mark] not in name
+    return mark in ",;:" or (mark == "." and name[-1] in _CLOSERS)
 
 
 class TokenizedText:
