@@ -20,7 +20,7 @@ _HELD_OUT_PERCENT = {
 }
 # Of the draws. The short texts hold most of the denials, and cost few tokens.
 _SHARES = {
-    "en": {"complete": 20, "sparse": 9, "lives": 5, "en-written": 10, "en-short": 56},
+    "en": {"complete": 19, "sparse": 24, "lives": 5, "en-written": 28, "en-short": 24},
     "zh": {"complete": 1, "zh-written": 26, "zh-short": 46, "zh-real": 12, "zh-invented": 9, "duie": 6},
 }
 _SHORT_CHARACTERS = {"en": 260, "zh": 80}
