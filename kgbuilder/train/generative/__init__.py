@@ -1,0 +1,1 @@
+"""LoRA tuning of a causal model for the quadruples and profile prompts."""
