@@ -18,6 +18,7 @@ from kgbuilder.store import AUTHORITY_COLUMNS, Correction, LinkReport, Snapshot,
 if TYPE_CHECKING:
     import rdflib
 
+    from kgbuilder.browse import Browser
     from kgbuilder.fuse.profile import Profile
 
 log = logging.getLogger(__name__)
@@ -26,10 +27,14 @@ StrPath = str | os.PathLike[str]
 
 
 class Graph:
-    """A graph's folder. Only `build` creates it, and nothing stays open between calls."""
+    """A graph's folder. Only `build` creates it, and nothing stays open between calls.
 
-    def __init__(self, directory: StrPath = "kg") -> None:
+    A change waits `wait` seconds for another process's to end. By default it waits only beside a server.
+    """
+
+    def __init__(self, directory: StrPath = "kg", *, wait: float | None = None) -> None:
         self.directory = Path(directory).expanduser()
+        self._wait = wait
 
     def __repr__(self) -> str:
         return f"Graph({str(self.directory)!r})"
@@ -89,8 +94,13 @@ class Graph:
 
     def remove(self, *documents: str | Iterable[str]) -> int:
         """Takes away documents, and all that only they supported. Returns how many."""
+        from kgbuilder.store.spool import Spool
+
+        ids = _flat(documents)
         with self._writing() as writer:
-            return writer.remove(_flat(documents))
+            removed = writer.remove(ids)
+            Spool(self.directory).forget(set(ids))
+        return removed
 
     def query(
         self,
@@ -138,6 +148,12 @@ class Graph:
         """One consistent view of entities, facts and documents, for a `with` block."""
         return Store(self.directory).snapshot()
 
+    def browse(self, *, min_confidence: float = 0.0) -> "Browser":
+        """Search, and pages of facts, on one consistent view, for a `with` block."""
+        from kgbuilder.browse import Browser
+
+        return Browser(self.snapshot(), min_confidence)
+
     def export(self, path: StrPath, format: str | None = None, **options: Any) -> None:
         """Writes the file whole or not at all. `options` takes the fields of `ExportOptions`."""
         from kgbuilder.emit.files import export
@@ -178,10 +194,12 @@ class Graph:
         with self._writing() as writer:
             return writer.merge(_flat(names), documents=documents, note=note)
 
-    def split(self, name: str, *, documents: Sequence[str] = (), note: str = "") -> Correction:
-        """Sets a name, or the entity as these documents know it, apart from the rest."""
+    def split(
+        self, name: str, *, of: str | None = None, documents: Sequence[str] = (), note: str = ""
+    ) -> Correction:
+        """Sets a name, or the entity as these documents know it, apart. `of` picks among its bearers."""
         with self._writing() as writer:
-            return writer.split(name, documents=documents, note=note)
+            return writer.split(name, of=of, documents=documents, note=note)
 
     def reject(
         self, subject: str, relation: str | None = None, object: str | None = None, **options: Any
@@ -227,7 +245,7 @@ class Graph:
         store = Store(self.directory, create=create)
         before = self._revision()
         try:
-            with store.writer() as writer:
+            with store.writer(wait=self._wait) as writer:
                 yield writer
         finally:
             if self._revision() != before:

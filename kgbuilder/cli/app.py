@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kgbuilder.cli import ask, build, correct, evaluate, publish, status, train
+from kgbuilder.cli import ask, build, correct, evaluate, publish, serve, status, train
 
 app = typer.Typer(
     add_completion=False,
@@ -39,7 +39,7 @@ def kgbuilder(
 COMMANDS: dict[str, Sequence[Callable[..., None]]] = {
     "Build": (build.build, build.remove, status.status),
     "Ask": (ask.query, ask.person, ask.timeline),
-    "Publish": (publish.export, publish.sync),
+    "Publish": (serve.serve, publish.export, publish.sync),
     "Correct": (
         correct.merge,
         correct.split,

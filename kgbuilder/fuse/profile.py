@@ -59,6 +59,7 @@ class Claim:
     other_is_person: bool = False  # then any relation is at least a social one
     confidence: float = 1.0
     evidence: tuple[Evidence, ...] = ()
+    fact: str | None = None  # the id of the fact that it stands for
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +69,7 @@ class Value:
     time: str | None = None
     confidence: float = 1.0
     evidence: tuple[Evidence, ...] = ()
+    fact: str | None = None  # the id of the fact that it stands for
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,12 +115,12 @@ def build_profile(name: str, claims: Iterable[Claim]) -> Profile:
     implied_dates: dict[str, Value] = {}
     for claim in claims:
         if claim.relation in _DATE_OF_EVENT and claim.time and not claim.inverse:
-            implied = Value(claim.time, None, None, claim.confidence, claim.evidence)
+            implied = Value(claim.time, None, None, claim.confidence, claim.evidence, claim.fact)
             implied_dates.setdefault(_DATE_OF_EVENT[claim.relation], implied)
-        if place := _place(claim):
+        if place := field_of(claim):
             field, relation = place
             time = None if field in ("birthplace", *_DATE_OF_EVENT.values()) else claim.time
-            value = Value(claim.other, relation, time, claim.confidence, claim.evidence)
+            value = Value(claim.other, relation, time, claim.confidence, claim.evidence, claim.fact)
             fields[field].setdefault((claim.other, relation, time), value)
     for field, implied in implied_dates.items():
         fields[field] = fields[field] or {implied.value: implied}
@@ -170,7 +172,7 @@ def _claims(snapshot: "Snapshot", person: Entity, min_confidence: float) -> Iter
         )
 
 
-def _place(claim: Claim) -> tuple[str, str | None] | None:
+def field_of(claim: Claim) -> tuple[str, str | None] | None:
     """The claim's field, and what its value is to the person."""
     if claim.relation not in _FIELDS:
         words = claim.relation.lower().replace("_", " ")

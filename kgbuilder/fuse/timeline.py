@@ -51,8 +51,12 @@ def chronological(edtf: str | None) -> tuple[float, float]:
     return known.first if known else inf, inf if time.last is None else time.last
 
 
-def _order(row: Mapping[str, Any]) -> tuple[Any, ...]:
-    first, last = chronological(row["time"])
-    rank = _RANKS.get(row["relation"], 0)
+def timeline_order(edtf: str, relation: str) -> tuple[float, int, float]:
+    first, last = chronological(edtf)
+    rank = _RANKS.get(relation, 0)
     # A death in 1934 comes after what was done in May 1934.
-    return last if rank > 0 else first, rank, last, row["subject"], row["relation"], row["object"]
+    return last if rank > 0 else first, rank, last
+
+
+def _order(row: Mapping[str, Any]) -> tuple[Any, ...]:
+    return *timeline_order(row["time"], row["relation"]), row["subject"], row["relation"], row["object"]

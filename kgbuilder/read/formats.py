@@ -15,6 +15,7 @@ _EXTENSIONS = {
 }
 _FORMATS = {extension: name for name, extensions in _EXTENSIONS.items() for extension in extensions}
 
+EXTENSIONS = tuple(_FORMATS)
 FORMAT_NAMES = ", ".join(_EXTENSIONS)
 HEAVY_FORMATS = frozenset({"html", "pdf", "docx", "epub"})  # worth parsing on a worker
 

@@ -44,7 +44,10 @@ class Listing:
         self._roots: set[Path] = set()
         self._patterns: list[tuple[str, ...]] = []
 
-    def add(self, source: str | os.PathLike[str]) -> list[Listed]:
+    def add(self, source: str | os.PathLike[str] | SourceFile) -> list[Listed]:
+        if isinstance(source, SourceFile):  # an upload, which brings its own id and origin
+            self._roots.update([Path(source.origin)] if source.origin else [])
+            return [source]
         if source == "-":
             return [SourceFile("stdin", None, self._format, is_pipe=True)]
         written = os.fspath(source)

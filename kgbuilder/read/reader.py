@@ -53,7 +53,7 @@ class Reader:
         return made_here and document_id not in self._contents
 
     def _listed(self, source: Any) -> Iterator[Any]:
-        if isinstance(source, str | os.PathLike):
+        if isinstance(source, str | os.PathLike | SourceFile):
             for entry in self._listing.add(source):
                 self.total_bytes += entry.size if isinstance(entry, SourceFile) else 0
                 yield entry

@@ -4,22 +4,26 @@ from os import PathLike
 from pathlib import Path
 
 from kgbuilder.fuse.corrections import Correction
-from kgbuilder.store.database import connect, explained
+from kgbuilder.store.database import BusyError, MissingError, StorageError, connect, explained
 from kgbuilder.store.linking import AUTHORITY_COLUMNS, LinkReport, Match
 from kgbuilder.store.record import Plan, input_key
 from kgbuilder.store.snapshot import Counts, Removed, Snapshot, Status
+from kgbuilder.store.turns import in_turn
 from kgbuilder.store.writer import Writer
 
 __all__ = [
     "AUTHORITY_COLUMNS",
+    "BusyError",
     "Correction",
     "Counts",
     "LinkReport",
     "Match",
+    "MissingError",
     "Plan",
     "Removed",
     "Snapshot",
     "Status",
+    "StorageError",
     "Store",
     "Writer",
     "input_key",
@@ -39,6 +43,6 @@ class Store:
     def snapshot(self) -> Snapshot:
         return Snapshot(self.directory)
 
-    def writer(self, *, wait: float = 0.0) -> Writer:
-        """Takes the graph's lock, waiting up to `wait` seconds for it."""
-        return Writer(self.directory, wait)
+    def writer(self, *, wait: float | None = None) -> Writer:
+        """Takes the graph's lock, waiting up to `wait` seconds. With None, it waits only beside a server."""
+        return in_turn(self.directory, wait, lambda seconds: Writer(self.directory, seconds))

@@ -17,7 +17,7 @@ from kgbuilder.normalize.names import fold
 from kgbuilder.normalize.times import Time, parse_time
 from kgbuilder.records import Entity, Fact
 from kgbuilder.schema import THING, Meaning, own_relation_name
-from kgbuilder.store.database import EACH, listed
+from kgbuilder.store.database import EACH, MissingError, listed
 from kgbuilder.store.snapshot import Snapshot
 from kgbuilder.store.upkeep import documents_of, load_readings
 
@@ -42,7 +42,7 @@ class Correcting:
         self._documents = frozenset(documents)
         for document in documents:
             if snapshot.document(document, text=False) is None:
-                raise KgbuilderError(f"the graph has no document {document!r}")
+                raise MissingError(f"the graph has no document {document!r}")
 
     def merge(self, names: Sequence[str]) -> Correction:
         """One name, or the same twice, stands for all its bearers in the documents given."""
@@ -56,8 +56,8 @@ class Correcting:
         others = tuple(selector for entity in ids[1:] for selector in self.selectors(entity))
         return Correction("merge", self.selectors(ids[0]), others, note=self.note)
 
-    def split(self, name: str) -> Correction:
-        entity = self._entity(name)
+    def split(self, name: str, of: str | None = None) -> Correction:
+        entity = self._entity(of or name)
         parties = self._parties(entity.id)
         if self._documents:
             leaving = [(document, party) for document, party in parties if document in self._documents]
@@ -173,7 +173,7 @@ class Correcting:
     def _candidates(self, name: str, anywhere: bool = False) -> list[Entity]:
         found = self.snapshot.find(name)
         if not found:
-            raise KgbuilderError(f"the graph has no entity named {name!r}")
+            raise MissingError(f"the graph has no entity named {name!r}")
         if self._documents and not (anywhere and len(found) == 1):
             found = [entity for entity in found if self._documents & documents_of(self._db, [entity.id])]
         if not found:
@@ -219,7 +219,7 @@ class Correcting:
             ]
         asked = " ".join(filter(None, (subject, label, other, time)))
         if not facts:
-            raise KgbuilderError(f"the graph has no fact {asked!r}")
+            raise MissingError(f"the graph has no fact {asked!r}")
         if len(facts) > 1:
             choices = "; ".join(f"{fact.id} ({self._ending(fact)})" for fact in facts[:5])
             raise UsageError(

@@ -1,6 +1,5 @@
 """corrections.toml, which people may read, edit and keep under version control."""
 
-import os
 import tomllib
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ from kgbuilder.errors import KgbuilderError
 from kgbuilder.fuse.corrections import Correction
 from kgbuilder.normalize.times import Time
 from kgbuilder.schema import Schema
+from kgbuilder.store.database import write_whole
 
 FILE_NAME = "corrections.toml"
 _HEADER = (
@@ -62,12 +62,7 @@ def edit_corrections(directory: Path, add: Sequence[Correction] = (), drop: Coll
             selectors, table[side] = table[side], tomlkit.array().multiline(len(table[side]) > 1)
             table[side].extend(selectors)
         text += f"\n[[correction]]\n{tomlkit.dumps(table)}"
-    scratch = path.with_name(f"{FILE_NAME}.new")
-    with scratch.open("w", encoding="utf-8") as out:
-        out.write(text)
-        out.flush()
-        os.fsync(out.fileno())
-    scratch.replace(path)
+    write_whole(path, [text.encode()])
 
 
 def _text(path: Path) -> str:

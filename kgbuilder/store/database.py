@@ -22,6 +22,18 @@ EACH = "(SELECT value FROM json_each(?))"  # after IN, with `listed` as its para
 _parse_schema = lru_cache(maxsize=4)(Schema.from_text)
 
 
+class BusyError(KgbuilderError):
+    """Another process is changing the graph."""
+
+
+class StorageError(KgbuilderError):
+    """The graph's files cannot be read or written."""
+
+
+class MissingError(KgbuilderError):
+    """The graph has nothing of that name or id."""
+
+
 def listed(values: Iterable[Any]) -> tuple[str]:
     return (json.encode(sorted(values)).decode(),)
 
@@ -34,27 +46,44 @@ def explained(directory: Path) -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
             raise
-        raise KgbuilderError(f"cannot use the graph in {directory}: {error}") from error
+        raise StorageError(f"cannot use the graph in {directory}: {error}") from error
     except OSError as error:
-        raise KgbuilderError(f"cannot use the graph in {directory}: {error.strerror or error}") from error
+        raise StorageError(f"cannot use the graph in {directory}: {error.strerror or error}") from error
 
 
 @contextmanager
-def write_lock(directory: Path, wait: float) -> Iterator[None]:
-    """The system frees it when its process ends, however that happens."""
+def write_lock(directory: Path, wait: float, name: str = "lock") -> Iterator[None]:
+    """The system frees it when its process ends, however that happens. A `wait` of -1 has no limit."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(directory / "lock", timeout=wait, thread_local=False)
+    lock = FileLock(directory / name, timeout=wait, thread_local=False)
     try:
         lock.acquire()
     except Timeout:
-        raise KgbuilderError(
+        raise BusyError(
             f"another kgbuilder process is changing the graph in {directory}: try again when it is done"
         ) from None
     try:
         yield
     finally:
         lock.release()
+
+
+def write_whole(path: Path, pieces: Iterable[bytes], *, durable: bool = True) -> None:
+    """The file is the old one or the new one, and if `durable`, even after a power cut."""
+    draft = path.with_name(f"{path.name}.new")
+    with draft.open("wb") as out:
+        out.writelines(pieces)
+        if durable:
+            out.flush()
+            os.fsync(out.fileno())
+    draft.replace(path)
+    if durable and os.name == "posix":
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 def connect(directory: Path, *, create: bool = False) -> sqlite3.Connection:
@@ -110,10 +139,15 @@ def reset_derived(db: sqlite3.Connection) -> None:
     for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall():
         if name not in tables.RECORD_TABLES and not name.startswith("sqlite_"):
             db.execute(f'DROP TABLE "{name}"')
-    _run(db, tables.DERIVED)
+    run_script(db, tables.DERIVED)
 
 
-def _run(db: sqlite3.Connection, script: str) -> None:
+def outdated_indexes(db: sqlite3.Connection) -> list[str]:
+    made = dict(db.execute("SELECT name, sql FROM sqlite_schema WHERE type = 'index'"))
+    return [name for name, statement in tables.END_INDEXES.items() if made.get(name) != statement]
+
+
+def run_script(db: sqlite3.Connection, script: str) -> None:
     for statement in script.split(";"):  # executescript would commit first
         db.execute(statement)
 
@@ -125,7 +159,7 @@ def _is_blank(db: sqlite3.Connection) -> bool:
 def _initialise(db: sqlite3.Connection) -> None:
     db.execute("PRAGMA journal_mode = WAL")
     with transaction(db):
-        _run(db, tables.RECORD + tables.DERIVED)
+        run_script(db, tables.RECORD + tables.DERIVED)
         set_meta(db, "graph_id", secrets.token_hex(8))
         new_revision(db)
         db.execute(f"PRAGMA application_id = {tables.APPLICATION_ID}")

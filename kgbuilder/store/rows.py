@@ -84,6 +84,15 @@ class Rows:
                 {} if attribute_rows == "[]" else self._attributes(schema, json.decode(attribute_rows)),
             )
 
+    def spellings(self, where: str, parameters: Sequence[Any]) -> Iterator[tuple[str, str, list[str]]]:
+        """Each entity's id, type and names, the one that it is shown by first."""
+        names = f"""SELECT json_group_array(json_array(rank, uses, text, NULL)) FROM names
+            WHERE entity = entities.id AND rank >= {ALIAS}"""
+        query = f"SELECT id, type, ({names}) FROM entities {where} ORDER BY id"
+        for entity, entity_type, name_rows in self._db.execute(query, parameters):
+            ranked = sorted(json.decode(name_rows), key=_claim_to_be_name, reverse=True)
+            yield entity, entity_type, list({row[2]: None for row in ranked})
+
     def _attributes(self, schema: Schema, rows: list[Any]) -> dict[str, str | tuple[str, ...]]:
         values = defaultdict(list)
         dated_by_edge = defaultdict(set)

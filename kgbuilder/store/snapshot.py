@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -19,7 +19,16 @@ from kgbuilder.fuse.reading import ALIAS, IDENTIFIER, SHORT_NAME, Claim
 from kgbuilder.records import Document, Entity, EntityMention, Fact, Failure
 from kgbuilder.schema import Schema
 from kgbuilder.store.correction_file import read_corrections
-from kgbuilder.store.database import EACH, connect, explained, get_meta, listed, stored_schema
+from kgbuilder.store.database import (
+    EACH,
+    connect,
+    explained,
+    get_meta,
+    listed,
+    outdated_indexes,
+    stored_schema,
+)
+from kgbuilder.store.excerpts import Excerpts
 from kgbuilder.store.projection import claim_variants
 from kgbuilder.store.record import DOCUMENT_COLUMNS, IMPORTED, document_from
 from kgbuilder.store.rows import Rows, fact_from, mentions_from
@@ -86,6 +95,14 @@ class Snapshot:
     def schema(self) -> Schema:
         return stored_schema(self._db, "graph_schema")
 
+    @cached_property
+    def excerpts(self) -> Excerpts:
+        return Excerpts(self._db)
+
+    def is_quick_on_hubs(self) -> bool:
+        """False until something is written to a graph that release 0.1.0 made."""
+        return not outdated_indexes(self._db)
+
     def knows(self, revision: str) -> bool:
         """False for a revision of another graph, of a copy that went another way, or of another schema."""
         return self._db.execute("SELECT 1 FROM revisions WHERE token = ?", (revision,)).fetchone() is not None
@@ -115,6 +132,20 @@ class Snapshot:
             return self._rows.entities(self.schema, least=min_confidence)
         where = "INDEXED BY entities_by_revision WHERE revision > :since"
         return self._rows.entities(self.schema, where, min_confidence, since=self._number(since))
+
+    def entities_among(self, ids: Collection[str], min_confidence: float = 0.0) -> dict[str, Entity]:
+        where = "WHERE id IN (SELECT value FROM json_each(:ids))"
+        found = self._rows.entities(self.schema, where, min_confidence, ids=listed(ids)[0])
+        return {entity.id: entity for entity in found}
+
+    def spellings(self, ids: Collection[str] | None = None) -> Iterator[tuple[str, str, list[str]]]:
+        """The id, type and names of these entities or of all, in the order of the ids."""
+        if ids is None:
+            return self._rows.spellings("", ())
+        return self._rows.spellings(f"WHERE id IN {EACH}", listed(ids))
+
+    def touched(self, since: str) -> set[str]:
+        return self.excerpts.touched(self._number(since))
 
     def entities_with_mentions(
         self, min_confidence: float = 0.0
@@ -252,16 +283,19 @@ class Snapshot:
             corrections = read_corrections(self.directory, self.schema)
         return [(correction, correction.applies(matched[correction.id])) for correction in corrections]
 
-    def status(self, extractor: str | None = None) -> Status:
-        def tally(query: str) -> dict[str, int]:
-            return dict(self._db.execute(f"{query} GROUP BY 1 HAVING total > 0 ORDER BY 2 DESC, 1"))
+    def by_type(self) -> dict[str, int]:
+        return self._tally("SELECT name, sum(entities) AS total FROM types")
 
-        by_relation = tally("SELECT relation, sum(facts) AS total FROM shapes")
-        by_extractor = tally(f"SELECT extractor, count(*) AS total FROM documents WHERE state != {OLD}")
+    def by_relation(self) -> dict[str, int]:
+        return self._tally("SELECT relation, sum(facts) AS total FROM shapes")
+
+    def status(self, extractor: str | None = None) -> Status:
+        by_relation = self.by_relation()
+        by_extractor = self._tally(f"SELECT extractor, count(*) AS total FROM documents WHERE state != {OLD}")
         corrections = self.corrections()
         return Status(
             counts=self.counts(),
-            by_type=tally("SELECT name, sum(entities) AS total FROM types"),
+            by_type=self.by_type(),
             by_relation=by_relation,
             own_relations={name: n for name, n in by_relation.items() if name not in self.schema.relations},
             by_extractor={key or "imported": n for key, n in by_extractor.items()},
@@ -272,6 +306,9 @@ class Snapshot:
             corrections=[correction for correction, _ in corrections],
             lapsed=[correction for correction, applies in corrections if not applies],
         )
+
+    def _tally(self, query: str) -> dict[str, int]:
+        return dict(self._db.execute(f"{query} GROUP BY 1 HAVING total > 0 ORDER BY 2 DESC, 1"))
 
     def _number(self, revision: str) -> int:
         row = self._db.execute("SELECT number FROM revisions WHERE token = ?", (revision,)).fetchone()

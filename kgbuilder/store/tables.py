@@ -22,7 +22,17 @@ CREATE TABLE failures (id TEXT PRIMARY KEY, reason TEXT NOT NULL, origin TEXT) W
 """
 RECORD_TABLES = ("meta", "documents", "extractions", "orphans", "failures")
 
-DERIVED = """
+# They cover what it takes to count and page the facts of a much-linked entity. Release 0.1.0 made them
+# without shape and time; those serve too, more slowly, until the next writer replaces them.
+END_INDEXES = {
+    name: f"CREATE INDEX {name} ON facts {columns}"
+    for name, columns in (
+        ("facts_by_subject", "(subject, on_node, shape, time) WHERE rank = 0"),
+        ("facts_by_object", "(object, shape, time) WHERE rank = 0 AND object != ''"),
+    )
+}
+
+DERIVED = f"""
 CREATE TABLE revisions (number INTEGER PRIMARY KEY, token TEXT NOT NULL UNIQUE);
 CREATE TABLE removed (revision INTEGER, id TEXT, PRIMARY KEY (revision, id)) WITHOUT ROWID;
 CREATE TABLE readings (document TEXT NOT NULL UNIQUE, date TEXT, placement BLOB NOT NULL, body BLOB NOT NULL);
@@ -62,8 +72,7 @@ CREATE TABLE facts (
     subject TEXT NOT NULL, object TEXT NOT NULL, own_value TEXT NOT NULL, own_time TEXT NOT NULL,
     value TEXT NOT NULL, time TEXT NOT NULL, conflict INTEGER NOT NULL, on_node INTEGER NOT NULL,
     revision INTEGER NOT NULL, PRIMARY KEY (topic, tail, rank)) WITHOUT ROWID;
-CREATE INDEX facts_by_subject ON facts (subject, on_node) WHERE rank = 0;
-CREATE INDEX facts_by_object ON facts (object) WHERE rank = 0 AND object != '';
+{"; ".join(END_INDEXES.values())};
 CREATE INDEX facts_by_revision ON facts (revision) WHERE rank = 0;
 CREATE INDEX facts_in_conflict ON facts (conflict) WHERE rank = 0 AND conflict = 1;
 CREATE TABLE evidence (

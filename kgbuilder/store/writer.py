@@ -14,9 +14,11 @@ from kgbuilder.schema import Schema, own_relation_name
 from kgbuilder.store.correcting import Amendment, Correcting
 from kgbuilder.store.correction_file import edit_corrections, read_corrections
 from kgbuilder.store.database import (
+    MissingError,
     connect,
     explained,
     get_meta,
+    outdated_indexes,
     set_meta,
     stored_schema,
     transaction,
@@ -25,8 +27,9 @@ from kgbuilder.store.database import (
 from kgbuilder.store.derive import derive
 from kgbuilder.store.linking import LinkReport, match_authorities
 from kgbuilder.store.record import Plan, Record
+from kgbuilder.store.search_index import erase_from_index, index_following
 from kgbuilder.store.snapshot import Snapshot
-from kgbuilder.store.tables import OLD
+from kgbuilder.store.tables import END_INDEXES, OLD
 
 
 class Writer:
@@ -99,7 +102,10 @@ class Writer:
                 self._record.clear_failure(_printable(name))
 
     def fuse(self, progress: Callable[[int], None] | None = None) -> None:
-        with self._transaction():
+        with explained(self._directory), index_following(self._directory), self._transaction():
+            for index in outdated_indexes(self._db):
+                self._db.execute(f"DROP INDEX IF EXISTS {index}")
+                self._db.execute(END_INDEXES[index])
             corrections = read_corrections(self._directory, self.schema)
             derive(self._db, self.schema, corrections, progress or (lambda done: None))
 
@@ -111,7 +117,7 @@ class Writer:
         with self._transaction():
             for name in map(_printable, names):
                 if not self._record.withdraw(name) | self._record.clear_failure(name):
-                    raise KgbuilderError(f"the graph has no document {name!r}, so nothing was removed")
+                    raise MissingError(f"the graph has no document {name!r}, so nothing was removed")
             set_meta(self._db, "scrub", "due")
         self.fuse()
         self._clean_up()
@@ -131,9 +137,11 @@ class Writer:
             correction = correcting.merge(names)
         return self._make([correction])[0]
 
-    def split(self, name: str, *, documents: Sequence[str] = (), note: str = "") -> Correction:
+    def split(
+        self, name: str, *, of: str | None = None, documents: Sequence[str] = (), note: str = ""
+    ) -> Correction:
         with self._correcting(documents, note) as correcting:
-            correction = correcting.split(name)
+            correction = correcting.split(name, of)
         return self._make([correction])[0]
 
     def reject(
@@ -182,7 +190,7 @@ class Writer:
                     edit_corrections(self._directory, drop=[correction_id])
                     self.fuse()
                     return correction
-        raise KgbuilderError(f"there is no correction {correction_id!r}; `status` lists them")
+        raise MissingError(f"there is no correction {correction_id!r}; `status` lists them")
 
     @contextmanager
     def _correcting(self, documents: Sequence[str], note: str) -> Iterator[Correcting]:
@@ -231,6 +239,7 @@ class Writer:
                     f"{self._directory} keeps their words in its files: when it is done, the next build "
                     "or removal erases them"
                 )
+            erase_from_index(self._directory)
             set_meta(self._db, "scrub", "")
 
 

@@ -1,0 +1,1 @@
+"""The HTTP API and the explorer. Start reading at `service.py`."""

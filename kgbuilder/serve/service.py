@@ -1,0 +1,183 @@
+"""A graph that is being served.
+
+Requests read SQLite on a few threads. All that is slow or may crash runs in other processes: jobs, changes,
+exports, queries and the sync. None keeps a lock on the graph while it is idle.
+"""
+
+import logging
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, Literal, Self, TypeVar
+
+import anyio
+
+from kgbuilder.browse import Browser
+from kgbuilder.browse.duplicates import Suspect
+from kgbuilder.errors import KgbuilderError
+from kgbuilder.graph import Graph
+from kgbuilder.serve import tasks
+from kgbuilder.serve.helpers import Helpers
+from kgbuilder.serve.jobs import Jobs
+from kgbuilder.serve.settings import Settings
+from kgbuilder.store import Snapshot, Store
+from kgbuilder.store.database import explained
+from kgbuilder.store.distinct_pairs import read_distinct_pairs
+from kgbuilder.store.turns import serving
+
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+READERS = 3  # more threads would only contend for the interpreter
+CHANGE_WAITS_SECONDS = 20  # for the graph's lock
+_WATCH_SECONDS = 1  # how soon a change by the command line is noticed
+_SYNC_AGAIN_SECONDS = {"in step": 60, "failed": 5}  # Neo4j may have come back, or been emptied
+
+
+@dataclass(frozen=True)
+class SyncState:
+    state: Literal["syncing", "in step", "failed"]
+    error: str | None = None
+
+
+def _join(threads: list[threading.Thread]) -> None:
+    for thread in threads:
+        if thread.ident:
+            thread.join()
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.graph = Graph(settings.graph, wait=CHANGE_WAITS_SECONDS)
+        self.neo4j = SyncState("syncing") if settings.neo4j else None
+        self._scratch = settings.graph / "cache" / "downloads"
+        self._readers = anyio.CapacityLimiter(READERS)
+        self._waiters = anyio.CapacityLimiter(1000)  # threads that only wait for a helper
+        self._prepared, self._stopping = threading.Event(), threading.Event()
+        self._changes = [threading.Event(), threading.Event()]
+        self._suspects: tuple[object, list[Suspect]] = (None, [])
+        self._suspecting = threading.Lock()
+        with ExitStack() as stack:
+            Store(settings.graph, create=True)
+            stack.enter_context(serving(settings.graph))
+            shutil.rmtree(self._scratch, ignore_errors=True)
+            threads = [threading.Thread(target=self._keep_caches)]
+            threads += [
+                threading.Thread(target=self._keep_neo4j, args=(uri,)) for uri in [settings.neo4j] if uri
+            ]
+            stack.callback(_join, threads)
+            self.queries = Helpers(2)
+            self._changer, self._publishers, self._syncer = Helpers(1), Helpers(2), Helpers(1)
+            self.jobs = Jobs(settings, self._note_change)
+            for part in (self.queries, self._changer, self._publishers, self._syncer, self.jobs):
+                stack.callback(part.close)
+            stack.callback(self._note_change)
+            stack.callback(self._stopping.set)
+            for thread in threads:
+                thread.start()
+            self.close = stack.pop_all().close
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *problem: object) -> None:
+        self.close()
+
+    async def read(self, look: Callable[[Browser], Result], min_confidence: float = 0.0) -> Result:
+        def looking() -> Result:
+            with Browser(Snapshot(self.graph.directory), min_confidence, by_id=True) as browser:
+                return look(browser)
+
+        return await anyio.to_thread.run_sync(looking, limiter=self._readers)
+
+    async def wait_for(self, work: Callable[..., Result], *arguments: Any, **options: Any) -> Result:
+        return await anyio.to_thread.run_sync(partial(work, *arguments, **options), limiter=self._waiters)
+
+    async def indexed(self) -> None:
+        if not self._prepared.is_set():
+            await self.wait_for(self._prepared.wait)
+
+    async def change(self, work: Callable[..., Result], *arguments: Any, **options: Any) -> Result:
+        """`work` takes the Graph first."""
+        try:
+            return await self.wait_for(self._changer.call, work, self.graph, *arguments, **options)
+        finally:
+            self._note_change()
+
+    async def publish(self, write: Callable[..., None], *arguments: Any, **options: Any) -> IO[bytes]:
+        """`write` takes the Graph and a path first. The file has no name any more when it is returned."""
+
+        def writing() -> IO[bytes]:
+            with explained(self.graph.directory):
+                self._scratch.mkdir(parents=True, exist_ok=True)
+                with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as folder:
+                    path = Path(folder, "download")
+                    self._publishers.call(write, self.graph, path, *arguments, **options)
+                    return path.open("rb")
+
+        return await self.wait_for(writing)
+
+    def suspects(self) -> list[Suspect]:
+        """The likely duplicates of the whole graph, worked out once a revision."""
+        with self._suspecting:
+            if self._suspects[0] != (revision := self._revision()):
+                self._suspects = revision, self._publishers.call(tasks.suspects, self.graph)
+            found = self._suspects[1]
+        dismissed = read_distinct_pairs(self.graph.directory)
+        return [pair for pair in found if pair[:2] not in dismissed]
+
+    def forget_suspects(self) -> None:
+        self._suspects = (None, [])
+
+    def _note_change(self) -> None:
+        for change in self._changes:
+            change.set()
+
+    def _revision(self) -> str:
+        with self.graph.snapshot() as snapshot:
+            return snapshot.revision
+
+    def _next_look(self, change: threading.Event) -> bool:
+        change.wait(_WATCH_SECONDS)
+        change.clear()
+        return not self._stopping.is_set()
+
+    def _keep_caches(self) -> None:
+        """Only to spare requests the wait. Each brings the cache that it needs up to date itself."""
+        try:
+            with suppress(KgbuilderError):
+                self._publishers.call(tasks.prepare, self.graph)
+        finally:
+            self._prepared.set()
+        refreshed = None
+        while self._next_look(self._changes[0]):
+            with suppress(KgbuilderError):
+                if self.jobs.is_idle() and refreshed != (revision := self._revision()):
+                    refreshed = revision
+                    self.queries.call(Graph.query, self.graph, "RETURN 1")
+
+    def _keep_neo4j(self, uri: str) -> None:
+        synced, due, problem = None, 0.0, None
+        while self._next_look(self._changes[1]):
+            try:
+                if (revision := self._revision()) == synced and time.monotonic() < due:
+                    continue
+                if revision != synced and problem is None:
+                    self.neo4j = SyncState("syncing")
+                synced = revision
+                self._syncer.call(Graph.sync, self.graph, uri)
+                problem = None
+            except Exception as error:  # the server goes on without Neo4j
+                if problem != str(error) and not self._stopping.is_set():
+                    log.warning("Neo4j is not in step, and will be tried again: %s", error)
+                problem = str(error)
+            self.neo4j = SyncState("in step" if problem is None else "failed", problem)
+            due = time.monotonic() + _SYNC_AGAIN_SECONDS[self.neo4j.state]
