@@ -20,6 +20,7 @@ class Prompt:
 class Reply:
     text: str
     cut: bool = False  # it ended at a limit, and not where the model would have
+    chance: float = 1.0  # that a local model gives to the tokens that it chose
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,11 +16,13 @@ from kgbuilder.extract.generative.asking import Prompt
 _TEXT_GOES_HERE = "\ue000"
 
 
-def load_causal(base: str, device: str, adapter: Path | None = None) -> tuple[Any, Any]:
-    """The model and its tokenizer: float32 on a CPU, bf16 on a GPU. An adapter is merged into it."""
+def load_causal(
+    base: str, device: str, adapter: Path | None = None, *, bf16: bool = False
+) -> tuple[Any, Any]:
+    """The model, with the adapter merged into it, and its tokenizer. On a GPU it is always in bf16."""
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    dtype = torch.float32 if device == "cpu" else torch.bfloat16
+    dtype = torch.bfloat16 if bf16 or device != "cpu" else torch.float32
     try:
         tokenizer = AutoTokenizer.from_pretrained(base, trust_remote_code=False)
         model: Any = AutoModelForCausalLM.from_pretrained(
@@ -52,10 +54,7 @@ class _PackedLinear(nn.Module):
 
 
 def pack_weights(model: nn.Module) -> None:
-    """For decoding on a CPU, lays the weights out for oneDNN once.
-
-    PyTorch's own product is slower for a few rows, and rounds a row differently in a batch of another size.
-    """
+    """On a CPU, lays the weights out for oneDNN once: PyTorch's product is slow for a few rows."""
     if next(model.parameters()).device.type == "cpu" and torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
         for name in [name for name, module in model.named_modules() if type(module) is nn.Linear]:
             model.set_submodule(name, _PackedLinear(model.get_submodule(name)))  # type: ignore[arg-type]

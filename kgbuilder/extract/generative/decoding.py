@@ -4,8 +4,10 @@ An instruction is computed once. Tokens that the grammar forces ride along with 
 finished answer gives its place to the next prompt.
 """
 
+import math
 from collections import deque
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,8 +16,8 @@ from torch import Tensor
 
 from kgbuilder.errors import extra
 from kgbuilder.extract.generative.asking import Prompt, Reply, Unanswered
-from kgbuilder.extract.generative.causal import ChatFormat
-from kgbuilder.extract.generative.packing import Piece, logits_of, use_packing
+from kgbuilder.extract.generative.causal import ChatFormat, load_causal, pack_weights
+from kgbuilder.extract.generative.packing import CPU_HAS_BF16, Piece, logits_of, use_packing
 
 with extra("generative"):
     from llguidance import LLMatcher
@@ -62,6 +64,7 @@ class _Row:
         self.memory = _Memory(opening.length + len(prompt) + limit, opening)
         self.unread = prompt
         self.answer: list[int] = []
+        self.log_chance = 0.0
         self.add([])
 
     def add(self, chosen: list[int]) -> None:
@@ -87,7 +90,7 @@ class _Row:
 
 
 class LocalModel:
-    """A prompt's answer does not depend on the other prompts. The model's weights may change between calls."""
+    """No prompt sees another. The model's weights may change between calls."""
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         use_packing(model)
@@ -98,6 +101,13 @@ class LocalModel:
         more_ends = np.ravel(model.generation_config.eos_token_id or []).tolist()
         self._ends = list(dict.fromkeys([tokenizer.eos_token_id, *more_ends]))
         self._vocabulary = from_tokenizer(tokenizer, max(config.vocab_size, len(tokenizer)), self._ends)
+
+    @classmethod
+    def load(cls, base: str, device: str, adapter: Path | None = None) -> "LocalModel":
+        """In the fastest form for answering, which cannot be trained."""
+        model, tokenizer = load_causal(base, device, adapter, bf16=CPU_HAS_BF16)
+        pack_weights(model)
+        return cls(model, tokenizer)
 
     @torch.no_grad()
     def answer(self, prompts: Sequence[Prompt]) -> list[Reply | Unanswered]:
@@ -113,7 +123,7 @@ class LocalModel:
                 else:
                     rows.append(row)
             if rows:
-                logits = logits_of(self._model, [row.piece() for row in rows]).cpu().numpy()
+                logits = logits_of(self._model, [row.piece() for row in rows]).log_softmax(-1).cpu().numpy()
                 for row, scores in zip(rows, logits, strict=True):
                     if result := self._advance(row, scores):
                         results[row.number] = result
@@ -152,6 +162,7 @@ class LocalModel:
         token = int(scores.argmax())
         if is_looping := row.repeats(_NUDGE_AT):
             token = self._way_out(scores, token)
+        row.log_chance += float(scores[token])
         if token in self._ends:
             return self._reply(row, cut=False)
         if len(row.answer) >= row.limit or (is_looping and row.repeats(_CUT_AT)):
@@ -163,12 +174,13 @@ class LocalModel:
 
     def _way_out(self, scores: Any, best: int) -> int:
         """The second choice, where it closes a list that the first would go on with."""
-        scores[best] = -np.inf
-        second = int(scores.argmax())
+        others = scores.copy()
+        others[best] = -np.inf
+        second = int(others.argmax())
         goes_on = b"," in self._vocabulary.decode_bytes([best])
         written = self._vocabulary.decode_bytes([second])
         closes = second in self._ends or b"]" in written or written.endswith(b">")
-        return second if goes_on and closes and scores[second] > -np.inf else best
+        return second if goes_on and closes and others[second] > -np.inf else best
 
     def _reply(self, row: _Row, *, cut: bool) -> Reply:
-        return Reply(self._vocabulary.decode_str(row.answer), cut)
+        return Reply(self._vocabulary.decode_str(row.answer), cut, math.exp(row.log_chance))

@@ -6,6 +6,7 @@ with the keys that came before it. So one sequence may bring its whole prompt wh
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import torch
@@ -13,6 +14,8 @@ from torch import Tensor
 from transformers import AttentionInterface
 
 from kgbuilder.errors import KgbuilderError
+
+CPU_HAS_BF16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 _ATTENTION = "kgbuilder_packed"
 
@@ -91,19 +94,27 @@ def _attend(
 ) -> tuple[Tensor, None]:
     """Queries, keys and values are [1, heads, tokens, size]; the result is [1, tokens, heads, size]."""
     heads, key_heads = queries.shape[1], keys.shape[1]
+    dtype = queries.dtype
+    queries = queries * (scaling or queries.shape[3] ** -0.5)
+    attention: Callable[..., Tensor] = partial(torch.nn.functional.scaled_dot_product_attention, scale=1.0)
+    if queries.is_cpu and CPU_HAS_BF16:
+        attention = _plain_attention
+        queries, keys, values = queries.bfloat16(), keys.bfloat16(), values.bfloat16()
     results = []
     start = 0
     for piece in pieces:
         own = slice(start, start := start + len(piece.tokens))
         grouped = queries[:, :, own].reshape(1, key_heads, -1, queries.shape[3])
-        result = torch.nn.functional.scaled_dot_product_attention(
-            grouped,
-            *piece.context(module.layer_idx, keys, values, own),
-            attn_mask=piece.mask(sliding_window, queries, heads // key_heads),
-            scale=scaling,
-        )
+        seen = piece.context(module.layer_idx, keys, values, own)
+        result = attention(grouped, *seen, piece.mask(sliding_window, queries, heads // key_heads))
         results.append(result.reshape(1, heads, len(piece.tokens), -1).transpose(1, 2))
-    return torch.cat(results, dim=1), None
+    return torch.cat(results, dim=1).to(dtype), None
+
+
+def _plain_attention(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
+    """In bf16 on a CPU, two products take half the time of PyTorch's fused kernel."""
+    scores = queries @ keys.mT
+    return (scores if mask is None else scores.add_(mask)).softmax(-1) @ values
 
 
 AttentionInterface.register(_ATTENTION, _attend)

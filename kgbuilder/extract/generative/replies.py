@@ -1,6 +1,7 @@
 """Finds the JSON in a model's reply, and keeps the whole items of one that was cut off."""
 
 import re
+from itertools import pairwise
 from typing import Any
 
 from kgbuilder.errors import extra
@@ -37,5 +38,5 @@ def json_in(reply: str) -> tuple[Any, bool]:
         if not unclosed or len(unclosed) > MAX_DEPTH:
             break
     # An item that lacks its end may lack its time as well.
-    items = [inner for outer, inner in zip(unclosed, unclosed[1:], strict=False) if reply[outer] == "["]
+    items = [inner for outer, inner in pairwise(unclosed) if reply[outer] == "["]
     return json_repair.loads(reply[opening.start() : items[-1] if items else whole_until]), bool(unclosed)

@@ -99,8 +99,8 @@ def train(job: Job) -> Trained:
         labels=labels,
         settings={"task": task.name, "LoRA rank": RANK, "held-out prompts scored": len(tests)},
         notes=[
-            "The loss covers the answers alone. The scores are of filtered answers to held-out prompts, whose "
-            "lists hold every labelled name and time; a fact is right when all its words are the label's."
+            "The loss covers the answers alone. The scores are of filtered answers to held-out prompts, "
+            "whose lists hold every labelled name and time; a fact is right when its words are the label's."
         ],
     )
 
