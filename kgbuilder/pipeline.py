@@ -94,6 +94,7 @@ class Build:
             if result.document.id not in refused_ids:
                 self._count(result)
         self.report.failures += failures + refused
+        self.report.replaced = self._writer.replaced
         self.report.skipped.update(result.reason for result in results if isinstance(result, Skipped))
 
     def _count(self, result: Extracted) -> None:

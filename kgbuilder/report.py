@@ -18,6 +18,7 @@ class BuildReport:
     imported: int = 0  # documents that brought their facts
     reused: int = 0  # new or changed documents whose text had been extracted before
     unchanged: int = 0
+    replaced: int = 0  # of the stored documents, those whose id had other content before
     removed: int = 0
     statements: int = 0  # the facts that were found or imported, before fusion
     failures: list[Failure] = field(default_factory=list)

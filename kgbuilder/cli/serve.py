@@ -28,7 +28,12 @@ def serve(
     ] = "127.0.0.1",
     allow_host: Annotated[
         list[str] | None,
-        _option(_ACCESS, "A name by which others reach the server. May be repeated.", "NAME"),
+        _option(
+            _ACCESS,
+            "A name by which others reach the server. May be repeated.",
+            "NAME",
+            envvar="KGBUILDER_ALLOW_HOST",
+        ),
     ] = None,
     base_iri: Annotated[
         str | None,

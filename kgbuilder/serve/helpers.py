@@ -56,6 +56,9 @@ class Helpers:
         except (BrokenProcessPool, CancelledError, KeyboardInterrupt):
             raise StoppedError("the process that did the work died, perhaps for want of memory") from None
 
+    def start(self) -> None:
+        self.call(os.getpid)
+
     def close(self) -> None:
         with self._changing:
             self._lifeline.close()

@@ -1,7 +1,9 @@
 """The process that builds a server's jobs, and keeps the extractor loaded between them."""
 
+import logging
 import threading
 import time
+from collections import Counter
 from collections.abc import Sequence
 from copy import copy
 from typing import Any
@@ -20,6 +22,9 @@ from kgbuilder.schema import Schema
 from kgbuilder.serve.settings import Settings
 from kgbuilder.store import BusyError
 from kgbuilder.store.spool import Job, Spool, now, problems
+from kgbuilder.store.turns import is_awaited
+
+log = logging.getLogger(__name__)
 
 READY = b"ready"  # in the shared state, which is empty while loading, and otherwise an error
 STATE_BYTES = 400
@@ -36,8 +41,7 @@ _SAMPLES = (
 class Warm:
     """The one loaded extractor, which jobs share with the thread that loads it."""
 
-    def __init__(self, state: Any) -> None:
-        self.state = state
+    def __init__(self) -> None:
         self._using = threading.Lock()
         self._loaded: dict[tuple[str, Device], Extractor] = {}
 
@@ -80,80 +84,92 @@ class WarmSpec:
 class Ingestion:
     def __init__(self, settings: Settings, state: Any) -> None:
         self._settings = settings
-        self._warm = Warm(state)
-        self._spec = WarmSpec(settings.extractor, self._warm)
+        self._state = state
+        self._spec = WarmSpec(settings.extractor, Warm())
         self._graph = Graph(settings.graph, wait=0)
         self._spool = Spool(settings.graph)
-        self._reported = 0.0
 
     def warm_up(self) -> None:
         placement = self._settings.placement
-        self._warm.state.value = b""
+        self._state.value = b""
         try:
             with self._graph.snapshot() as snapshot:
                 spec = self._spec.with_schema(snapshot.schema)
-            device = "cuda" if local_gpus(placement) else "cpu"
-            extractor = spec.load("cuda" if device == "cuda" else "cpu", local_cores())
+            extractor = spec.load("cuda" if local_gpus(placement) else "cpu", local_cores())
             if isinstance(self._settings.extractor, EncoderSpec):
                 for sample in _SAMPLES:
                     extractor.extract([sample])
         except Exception as error:
-            self._warm.state.value = _explain(error).encode(errors="replace")[: STATE_BYTES - 1]
+            log.warning("The extractor is not loaded, and each job will try again: %s", _explain(error))
+            self._state.value = _explain(error).encode(errors="replace")[: STATE_BYTES - 1]
         else:
-            self._warm.state.value = READY
+            self._state.value = READY
 
-    def run(self, job_id: str) -> None:
+    def run(self, job_id: str, has_crashed: bool) -> None:
         """Waits for as long as another process is changing the graph."""
         while True:
             with self._spool.using():
                 job = self._spool.job(job_id)
                 try:
-                    self._note(job, self._build(job))
+                    self._take_turn(job, self._placement(job, has_crashed))
                 except BusyError:
                     job.state, job.stage = "queued", "waiting"
                     self._spool.save(job, durable=False)
                 except Exception as error:
+                    log.warning("The job %s failed: %s", job.id, _explain(error))
                     return self._spool.fail(job, _explain(error))
                 else:
                     job.state, job.stage, job.share_done, job.finished = "done", None, 1.0, now()
-                    if job.extracted and self._warm.state.value:
-                        self._warm.state.value = READY  # what failed at the start has been mended
+                    if job.extracted and self._state.value:
+                        self._state.value = READY  # what failed at the start has been mended
                     return self._spool.save(job)
             time.sleep(_RETRY_SECONDS)
 
-    def _build(self, job: Job) -> BuildReport:
+    def _placement(self, job: Job, has_crashed: bool) -> Placement:
         """A small job is quicker here than on actors, which would have to load the extractor."""
-        placement = self._settings.placement
-        if placement.workers != 0 and self._spool.size(job.id) < LARGE_TEXT:
-            placement = Placement(device="cpu" if placement.device == "cpu" else "auto")
+        chosen = self._settings.placement
+        if has_crashed or self._spool.size(job.id) >= LARGE_TEXT:
+            return chosen
+        return Placement(workers=0, device="cpu" if chosen.device == "cpu" else "auto")
+
+    def _take_turn(self, job: Job, placement: Placement) -> None:
+        """Raises BusyError to let a waiting writer go first. What is stored by then is not done again."""
+        earlier, shown = copy(job), time.monotonic()
 
         def show(report: BuildReport) -> None:
-            if report.stage != job.stage or time.monotonic() - self._reported > _REPORT_SECONDS:
-                self._note(job, report)
+            nonlocal shown
+            if report.stage != job.stage or time.monotonic() - shown > _REPORT_SECONDS:
+                _note(job, earlier, report)
                 self._spool.save(job, durable=False)
-                self._reported = time.monotonic()
+                shown = time.monotonic()
+                has_advanced = report.documents > report.unchanged
+                if report.stage == "reading" and has_advanced and is_awaited(self._graph.directory):
+                    raise BusyError
 
-        def begin() -> list[object]:
-            if job.stage != "waiting":
-                job.state, job.stage = "running", "reading" if self._warm.state.value else "loading"
-                self._spool.save(job, durable=False)
-            return self._spool.sources(job.id)
-
-        return self._graph.build(
-            begin(),
+        if job.stage != "waiting":
+            job.state, job.stage = "running", "reading" if self._state.value else "loading"
+            self._spool.save(job, durable=False)
+        report = self._graph.build(
+            self._spool.sources(job.id),
             extractor=self._spec,
             workers=placement.workers,
             ray=placement.address,
             device=placement.device,
             progress=show,
         )
+        _note(job, earlier, report)
 
-    def _note(self, job: Job, report: BuildReport) -> None:
-        job.state, job.stage, job.share_done = "running", report.stage, report.share_done
-        for count in ("documents", "extracted", "imported", "reused", "unchanged", "statements"):
-            setattr(job, count, getattr(report, count))
-        job.failures, job.failure_count = problems(report.failures), len(report.failures)
-        job.skipped, job.dropped = dict(report.skipped), dict(getattr(report, "dropped", {}))
+
+def _note(job: Job, earlier: Job, report: BuildReport) -> None:
+    """What the job stored in its earlier turns comes by again as unchanged."""
+    job.state, job.stage, job.share_done = "running", report.stage, report.share_done
+    for count in ("extracted", "imported", "reused", "replaced", "removed", "statements"):
+        setattr(job, count, getattr(earlier, count) + getattr(report, count))
+    job.unchanged = max(0, report.unchanged - earlier.extracted - earlier.imported - earlier.reused)
+    job.documents = job.extracted + job.imported + job.reused + job.unchanged
+    job.failures, job.failure_count = problems(report.failures), len(report.failures)
+    job.skipped = dict(report.skipped)
+    job.dropped = dict(Counter(earlier.dropped) + getattr(report, "dropped", Counter()))
 
 
 def _explain(error: Exception) -> str:
@@ -170,6 +186,5 @@ def begin(settings: Settings, state: Any) -> None:
     threading.Thread(target=_own.warm_up, daemon=True).start()
 
 
-def run(job_id: str | None) -> None:
-    if job_id:
-        _own.run(job_id)
+def run(job_id: str, has_crashed: bool) -> None:
+    _own.run(job_id, has_crashed)

@@ -28,9 +28,10 @@ class Jobs:
         self._waiting: queue.Queue[str | None] = queue.Queue()
         self._editing = threading.Lock()
         self._stopping = False
-        for job in self.spool.tidy():
-            if job.state != "failed":
-                self._enqueue(job)
+        with self.spool.using():  # the helper of a killed server may still be ending
+            for job in self.spool.tidy():
+                if job.state != "failed":
+                    self._enqueue(job)
         self._thread = threading.Thread(target=self._work, name="jobs")
         self._thread.start()
 
@@ -75,7 +76,7 @@ class Jobs:
 
     def _work(self) -> None:
         try:
-            self._helper.call(ingestion.run, None)  # starts it, and with it the loading
+            self._helper.start()  # and with it the loading
         except StoppedError as error:
             self._state.value = str(error).encode()
         while (job_id := self._waiting.get()) and not self._stopping:
@@ -88,9 +89,9 @@ class Jobs:
             self._on_change()
 
     def _run(self, job_id: str) -> None:
-        for _ in range(_ATTEMPTS):
+        for attempt in range(_ATTEMPTS):
             with suppress(StoppedError):
-                return self._helper.call(ingestion.run, job_id)
+                return self._helper.call(ingestion.run, job_id, has_crashed=attempt > 0)
             if self._stopping or self.spool.job(job_id).state == "done":
                 return None
         return self.spool.fail(self.spool.job(job_id), "it crashes the process that builds it every time")

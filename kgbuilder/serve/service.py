@@ -20,6 +20,7 @@ import anyio
 
 from kgbuilder.browse import Browser
 from kgbuilder.browse.duplicates import Suspect
+from kgbuilder.emit.databases import QueryPool
 from kgbuilder.errors import KgbuilderError
 from kgbuilder.graph import Graph
 from kgbuilder.serve import tasks
@@ -57,7 +58,7 @@ class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.graph = Graph(settings.graph, wait=CHANGE_WAITS_SECONDS)
-        self.neo4j = SyncState("syncing") if settings.neo4j else None
+        self._synced = ("", SyncState("syncing") if settings.neo4j else None)
         self._scratch = settings.graph / "cache" / "downloads"
         self._readers = anyio.CapacityLimiter(READERS)
         self._waiters = anyio.CapacityLimiter(1000)  # threads that only wait for a helper
@@ -74,10 +75,11 @@ class Service:
                 threading.Thread(target=self._keep_neo4j, args=(uri,)) for uri in [settings.neo4j] if uri
             ]
             stack.callback(_join, threads)
-            self.queries = Helpers(2)
-            self._changer, self._publishers, self._syncer = Helpers(1), Helpers(2), Helpers(1)
+            self.queries = stack.enter_context(QueryPool(settings.graph))
+            self._changer, self._syncer = Helpers(1), Helpers(1)
+            self._exporters, self._lookers = Helpers(2), Helpers(2)  # a long export holds up nothing else
             self.jobs = Jobs(settings, self._note_change)
-            for part in (self.queries, self._changer, self._publishers, self._syncer, self.jobs):
+            for part in (self._changer, self._syncer, self._exporters, self._lookers, self.jobs):
                 stack.callback(part.close)
             stack.callback(self._note_change)
             stack.callback(self._stopping.set)
@@ -112,30 +114,42 @@ class Service:
         finally:
             self._note_change()
 
-    async def publish(self, write: Callable[..., None], *arguments: Any, **options: Any) -> IO[bytes]:
-        """`write` takes the Graph and a path first. The file has no name any more when it is returned."""
+    async def export(self, format: str, **options: Any) -> IO[bytes]:
+        return await self.wait_for(self._written, self._exporters, tasks.export, format, **options)
 
-        def writing() -> IO[bytes]:
-            with explained(self.graph.directory):
-                self._scratch.mkdir(parents=True, exist_ok=True)
-                with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as folder:
-                    path = Path(folder, "download")
-                    self._publishers.call(write, self.graph, path, *arguments, **options)
-                    return path.open("rb")
+    async def describe(self, entity: str, format: str, base_iri: str) -> IO[bytes]:
+        """An entity in RDF."""
+        return await self.wait_for(self._written, self._lookers, tasks.describe, format, entity, base_iri)
 
-        return await self.wait_for(writing)
+    def neo4j(self) -> SyncState | None:
+        """Never in step with a revision that it has not seen."""
+        revision, state = self._synced
+        if state and state.state == "in step" and revision != self._revision():
+            return SyncState("syncing")
+        return state
 
     def suspects(self) -> list[Suspect]:
         """The likely duplicates of the whole graph, worked out once a revision."""
         with self._suspecting:
             if self._suspects[0] != (revision := self._revision()):
-                self._suspects = revision, self._publishers.call(tasks.suspects, self.graph)
+                self._suspects = revision, self._lookers.call(tasks.suspects, self.graph)
             found = self._suspects[1]
         dismissed = read_distinct_pairs(self.graph.directory)
         return [pair for pair in found if pair[:2] not in dismissed]
 
     def forget_suspects(self) -> None:
         self._suspects = (None, [])
+
+    def _written(
+        self, helpers: Helpers, write: Callable[..., None], *arguments: Any, **options: Any
+    ) -> IO[bytes]:
+        """`write` takes the Graph and a path first. The file has no name any more when it is returned."""
+        with explained(self.graph.directory):
+            self._scratch.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as folder:
+                path = Path(folder, "download")
+                helpers.call(write, self.graph, path, *arguments, **options)
+                return path.open("rb")
 
     def _note_change(self) -> None:
         for change in self._changes:
@@ -154,7 +168,7 @@ class Service:
         """Only to spare requests the wait. Each brings the cache that it needs up to date itself."""
         try:
             with suppress(KgbuilderError):
-                self._publishers.call(tasks.prepare, self.graph)
+                self._lookers.call(tasks.prepare, self.graph)
         finally:
             self._prepared.set()
         refreshed = None
@@ -162,16 +176,14 @@ class Service:
             with suppress(KgbuilderError):
                 if self.jobs.is_idle() and refreshed != (revision := self._revision()):
                     refreshed = revision
-                    self.queries.call(Graph.query, self.graph, "RETURN 1")
+                    self.queries.refresh()
 
     def _keep_neo4j(self, uri: str) -> None:
-        synced, due, problem = None, 0.0, None
+        synced, due, problem = "", 0.0, None
         while self._next_look(self._changes[1]):
             try:
                 if (revision := self._revision()) == synced and time.monotonic() < due:
                     continue
-                if revision != synced and problem is None:
-                    self.neo4j = SyncState("syncing")
                 synced = revision
                 self._syncer.call(Graph.sync, self.graph, uri)
                 problem = None
@@ -179,5 +191,5 @@ class Service:
                 if problem != str(error) and not self._stopping.is_set():
                     log.warning("Neo4j is not in step, and will be tried again: %s", error)
                 problem = str(error)
-            self.neo4j = SyncState("in step" if problem is None else "failed", problem)
-            due = time.monotonic() + _SYNC_AGAIN_SECONDS[self.neo4j.state]
+            state = SyncState("in step" if problem is None else "failed", problem)
+            self._synced, due = (synced, state), time.monotonic() + _SYNC_AGAIN_SECONDS[state.state]

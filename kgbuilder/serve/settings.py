@@ -26,6 +26,9 @@ class Settings:
     query_seconds: float = 30
 
     def __post_init__(self) -> None:
+        from kgbuilder.emit.rdf.terms import base_of
+
+        base_of(self.base_iri)
         token = self.token
         if token is not None and not (token.isascii() and token.isprintable() and token.split() == [token]):
             raise UsageError("the token must be one word of ASCII, such as `openssl rand -hex 32` gives")

@@ -34,6 +34,10 @@ class MissingError(KgbuilderError):
     """The graph has nothing of that name or id."""
 
 
+def printable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
+
+
 def listed(values: Iterable[Any]) -> tuple[str]:
     return (json.encode(sorted(values)).decode(),)
 

@@ -63,6 +63,7 @@ class Record:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self.replaced = 0
 
     def plan(self, document: Document, extractor: str | None, reextract: bool) -> Plan:
         row = self._current(document.id)
@@ -96,6 +97,7 @@ class Record:
         else:
             if row:
                 self.withdraw(document.id)
+                self.replaced += row.input != key
             self._db.execute(
                 "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (document.id, NEW, key, extractor, document.origin, details, document.text),

@@ -22,7 +22,7 @@ from kgbuilder.read import Reader, Skipped
 from kgbuilder.read.formats import FORMAT_NAMES, format_of
 from kgbuilder.read.listing import RELATION_NAMES_FILE, SourceFile
 from kgbuilder.records import Document, Failure
-from kgbuilder.store.database import MissingError, explained, write_lock, write_whole
+from kgbuilder.store.database import MissingError, explained, printable, write_lock, write_whole
 
 FORMAT = 1
 JOBS_KEPT = 1000  # of the finished ones
@@ -53,6 +53,8 @@ class Job:
     imported: int = 0
     reused: int = 0
     unchanged: int = 0
+    replaced: int = 0  # of the stored documents, those that took the place of another with their id
+    removed: int = 0  # records without an id that an earlier file of the same name held
     statements: int = 0
     failures: list[Problem] = field(default_factory=list)  # the first few
     failure_count: int = 0
@@ -79,11 +81,7 @@ def now() -> str:
 
 
 def problems(failures: Sequence[Failure]) -> list[Problem]:
-    return [Problem(_printable(each.id), _printable(each.reason)) for each in failures[:FAILURES_LISTED]]
-
-
-def _printable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()
+    return [Problem(printable(each.id), printable(each.reason)) for each in failures[:FAILURES_LISTED]]
 
 
 class Spool:
@@ -120,7 +118,7 @@ class Spool:
             shutil.rmtree(self._folder / job.id, ignore_errors=True)
 
     def fail(self, job: Job, error: str) -> None:
-        job.state, job.stage, job.error, job.finished = "failed", None, _printable(error), now()
+        job.state, job.stage, job.error, job.finished = "failed", None, printable(error), now()
         self.save(job)
 
     def size(self, job_id: str) -> int:

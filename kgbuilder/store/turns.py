@@ -31,7 +31,7 @@ def serving(directory: Path) -> Iterator[None]:
 
 def in_turn(directory: Path, wait: float | None, take: Callable[[float], Held]) -> Held:
     """`take` gets the write lock within so many seconds."""
-    if not _is_served(directory):
+    if not _is_held(directory, _SERVER_LOCK):
         return take(wait or 0)
     if wait is None:
         with suppress(BusyError):
@@ -42,11 +42,16 @@ def in_turn(directory: Path, wait: float | None, take: Callable[[float], Held]) 
         return take(wait)
 
 
-def _is_served(directory: Path) -> bool:
-    if not (directory / _SERVER_LOCK).exists():
+def is_awaited(directory: Path) -> bool:
+    """Whether a writer waits for its turn."""
+    return _is_held(directory, _NEXT_LOCK)
+
+
+def _is_held(directory: Path, lock: str) -> bool:
+    if not (directory / lock).exists():
         return False
     try:
-        with explained(directory), write_lock(directory, 0, _SERVER_LOCK):
+        with explained(directory), write_lock(directory, 0, lock):
             return False
     except BusyError:
         return True

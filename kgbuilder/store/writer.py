@@ -19,6 +19,7 @@ from kgbuilder.store.database import (
     explained,
     get_meta,
     outdated_indexes,
+    printable,
     set_meta,
     stored_schema,
     transaction,
@@ -58,6 +59,11 @@ class Writer:
                 self.fuse()
                 self._clean_up()
 
+    @property
+    def replaced(self) -> int:
+        """How many of the documents added took the place of one with other content."""
+        return self._record.replaced
+
     def use_schema(self, schema: Schema) -> None:
         """For this build and all later ones. The graph is derived anew from the stored extractions."""
         with self._transaction():
@@ -86,7 +92,7 @@ class Writer:
                     self._db.execute("ROLLBACK TO document")
                     cause = "it holds characters that are not valid Unicode"
                     reason = cause if isinstance(error, UnicodeEncodeError) else str(error)
-                    failures.append(Failure(_printable(document.id), reason, document.origin))
+                    failures.append(Failure(printable(document.id), reason, document.origin))
                 self._db.execute("RELEASE document")
             self._put_failures(failures)
         return failures
@@ -99,7 +105,7 @@ class Writer:
     def clear_failures(self, ids: Iterable[str]) -> None:
         with self._transaction():
             for name in ids:
-                self._record.clear_failure(_printable(name))
+                self._record.clear_failure(printable(name))
 
     def fuse(self, progress: Callable[[int], None] | None = None) -> None:
         with explained(self._directory), index_following(self._directory), self._transaction():
@@ -109,16 +115,20 @@ class Writer:
             corrections = read_corrections(self._directory, self.schema)
             derive(self._db, self.schema, corrections, progress or (lambda done: None))
 
-    def remove(self, ids: Iterable[str]) -> int:
-        """Take away documents, or their failures, and all that only they supported."""
+    def remove(self, ids: Iterable[str], then: Callable[[set[str]], None] = lambda ids: None) -> int:
+        """Take away documents, or their failures, and all that only they supported.
+
+        `then` is called as soon as the removal is certain, ahead of its slow part.
+        """
         names = list(dict.fromkeys(ids))
         if not names:
             return 0
         with self._transaction():
-            for name in map(_printable, names):
+            for name in map(printable, names):
                 if not self._record.withdraw(name) | self._record.clear_failure(name):
                     raise MissingError(f"the graph has no document {name!r}, so nothing was removed")
             set_meta(self._db, "scrub", "due")
+        then(set(names))
         self.fuse()
         self._clean_up()
         return len(names)
@@ -196,7 +206,7 @@ class Writer:
     def _correcting(self, documents: Sequence[str], note: str) -> Iterator[Correcting]:
         self.fuse()
         with Snapshot(self._directory) as snapshot:
-            yield Correcting(snapshot, self._db, documents, _printable(note))
+            yield Correcting(snapshot, self._db, documents, printable(note))
 
     def _make(self, corrections: list[Correction]) -> list[Correction]:
         if corrections:
@@ -221,7 +231,7 @@ class Writer:
     def _put_failures(self, failures: Iterable[Failure]) -> None:
         self._db.executemany(
             "INSERT OR REPLACE INTO failures VALUES (?, ?, ?)",
-            [(_printable(f.id), _printable(f.reason), f.origin and _printable(f.origin)) for f in failures],
+            [(printable(f.id), printable(f.reason), f.origin and printable(f.origin)) for f in failures],
         )
 
     def _clean_up(self) -> None:
@@ -246,7 +256,3 @@ class Writer:
 def _log_is_in_use(db: sqlite3.Connection) -> bool:
     """Empties the write-ahead log, unless a reader still needs it after the busy timeout."""
     return bool(db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0])
-
-
-def _printable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()

@@ -16,8 +16,6 @@ from pydantic import AliasChoices, Field, model_validator
 from kgbuilder.browse import views
 from kgbuilder.emit.databases import library
 from kgbuilder.errors import UsageError
-from kgbuilder.graph import Graph
-from kgbuilder.serve import tasks
 from kgbuilder.serve.guard import needs_token
 from kgbuilder.serve.routes.common import BaseIri, Body, MinConfidence, Served
 
@@ -42,6 +40,7 @@ _FORMATS = {"enum": list(_EXPORTS)}
 _DESCRIPTIONS = {
     "application/json": "jsonld",
     "application/ld+json": "jsonld",
+    "application/n-triples": "nt",
     "text/turtle": "ttl",
     "text/html": "",
 }
@@ -102,19 +101,19 @@ async def query(service: Served, question: Question) -> Answer:
     if question.database == "neo4j" and not settings.neo4j:
         raise UsageError("this server has no Neo4j: start it with --neo4j")
     rows = await service.wait_for(
-        service.queries.call,
-        Graph.query,
-        service.graph,
+        service.queries.query,
         question.cypher or question.name or "",
         question.params,
         min_confidence=question.min_confidence,
         neo4j=settings.neo4j if question.database == "neo4j" else None,
         timeout=settings.query_seconds,
+        max_rows=settings.query_rows,
+        truncate=True,
     )
     return Answer(
         rows.columns,
-        rows[: settings.query_rows],
-        len(rows) > settings.query_rows,
+        list(rows),
+        rows.truncated,
         round(time.monotonic() - started, 3),
     )
 
@@ -149,9 +148,7 @@ async def export(
     if format not in _EXPORTS:
         raise UsageError(f"the format must be one of {', '.join(_EXPORTS)}")
     name, media_type = _EXPORTS[format]
-    file = await service.publish(
-        tasks.export, format, min_confidence=min_confidence, quotes=quotes, base_iri=base
-    )
+    file = await service.export(format, min_confidence=min_confidence, quotes=quotes, base_iri=base)
     return _download(file, media_type, {"content-disposition": f'attachment; filename="{name}"'})
 
 
@@ -160,6 +157,7 @@ async def export(
     response_class=Response,
     responses={200: {"content": {kind: {} for kind in _DESCRIPTIONS}}, 303: {"description": "To sign in"}},
 )
+@router.head("/entity/{id}", include_in_schema=False)
 async def entity_by_iri(service: Served, base: BaseIri, request: Request, id: str) -> Response:
     """An entity's IRI: a page, Turtle or JSON-LD, as the Accept header asks."""
     try:
@@ -177,7 +175,7 @@ async def entity_by_iri(service: Served, base: BaseIri, request: Request, id: st
         page = await service.read(lambda browser: _page(browser.entity(id), browser.facts(id).items))
         return HTMLResponse(page, headers=_VARY)
     entity = await service.read(lambda browser: browser.id_of(id))
-    return _download(await service.publish(tasks.describe, format, entity, base), media_type, _VARY)
+    return _download(await service.describe(entity, format, base), media_type, _VARY)
 
 
 def _in_explorer(entity: str) -> str:

@@ -48,9 +48,9 @@ class Overview:
 
 
 @router.get("/health")
-async def health(service: Served, request: Request) -> Health:
+def health(service: Served, request: Request) -> Health:
     """Answers at once, and needs no token. Without the token it leaves out the causes of failures."""
-    (extractor, error), neo4j = service.jobs.extractor(), service.neo4j
+    (extractor, error), neo4j = service.jobs.extractor(), service.neo4j()
     if not request.state.is_trusted:
         error, neo4j = None, neo4j and replace(neo4j, error=None)
     return Health("ok", request.app.version, extractor, error, service.settings.token is not None, neo4j)
