@@ -12,6 +12,7 @@ from kgbuilder.evaluate.pairs import PairEvaluation
 from kgbuilder.evaluate.report import Evaluation, score_biographies, score_graph
 from kgbuilder.evaluate.seen import load_seen
 from kgbuilder.extract import choose_extractor
+from kgbuilder.extract.trained_schema import schema_file_in
 from kgbuilder.graph import Graph, StrPath
 from kgbuilder.read import ReadOptions, read_documents
 from kgbuilder.read.pairs import read_pairs
@@ -51,7 +52,7 @@ def evaluate(
         with graph.snapshot() as found:
             evaluation = score_graph(found, labelled, load_seen(spec.folders()))
             if profiles and any(each.about for each in labelled):
-                reference.build(labelled, schema=building.get("schema"))
+                reference.build(labelled, schema=building.get("schema") or schema_file_in(spec.folders()))
                 with reference.snapshot() as expected:
                     evaluation.profiles = score_biographies(found, expected, labelled)
     return evaluation

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from kgbuilder.emit import databases
 from kgbuilder.emit.files.options import ExportOptions
 from kgbuilder.errors import KgbuilderError, UsageError
-from kgbuilder.extract.base import ExtractorSpec
+from kgbuilder.extract.base import ExtractorSpec, folders_of
+from kgbuilder.extract.trained_schema import schema_for
 from kgbuilder.report import BuildReport
 from kgbuilder.schema import load_schema
 from kgbuilder.store import AUTHORITY_COLUMNS, Correction, LinkReport, Snapshot, Status, Store, Writer
@@ -71,16 +72,17 @@ class Graph:
         placement = Placement(workers=workers, address=ray, device=device)
         spec = _spec_of(extractor)
         reader = Reader(sources, ReadOptions(exclude=(self.directory,), **reading))
-        vocabulary = load_schema(Path(schema)) if schema else None
+        given = schema_for(folders_of(spec), load_schema(schema)) if schema else None
         if neo4j:
             with self._snapshot_if_any() as existing:
                 databases.check_neo4j(neo4j, existing.graph_id if existing else None)
 
         with self._writing(create=bool(sources)) as writer:
-            if vocabulary:
-                writer.use_schema(vocabulary)
             with self.snapshot() as snapshot:
-                earlier = snapshot.failures()
+                earlier, is_empty = snapshot.failures(), not snapshot.counts().documents
+            vocabulary = given or schema_for(folders_of(spec), None, writer.schema, is_empty=is_empty)
+            if given or vocabulary != writer.schema:
+                writer.use_schema(vocabulary)
             work = writer.stale(spec.key) if reextract and not sources else reader.deferring()
             build = Build(writer, reader, spec, reextract=reextract, progress=progress)
             with crash_guard(self.directory, placement, earlier) as placement:
@@ -96,11 +98,8 @@ class Graph:
         """Takes away documents, and all that only they supported. Returns how many."""
         from kgbuilder.store.spool import Spool
 
-        ids = _flat(documents)
         with self._writing() as writer:
-            removed = writer.remove(ids)
-            Spool(self.directory).forget(set(ids))
-        return removed
+            return writer.remove(_flat(documents), then=Spool(self.directory).forget)
 
     def query(
         self,

@@ -109,5 +109,4 @@ def train(
     else:
         for name, score in scores.items():
             show(f"Held-out {name}: {score}")
-    options = ["--extractor", str(out), *(["--schema", str(schema)] if schema else [])]
-    say(f"Wrote {out}. To use it: kgbuilder build DOCUMENTS {shlex.join(options)}")
+    say(f"Wrote {out}. To use it: kgbuilder build DOCUMENTS --extractor {shlex.quote(str(out))}")

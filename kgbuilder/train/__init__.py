@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from kgbuilder.errors import UsageError
-from kgbuilder.extract.trained_schema import SCHEMA_FILE
+from kgbuilder.extract.trained_schema import SCHEMA_FILE, schema_file_in
 from kgbuilder.schema import load_schema
 from kgbuilder.train.card import write_card
 from kgbuilder.train.folder import drafting
@@ -43,6 +43,7 @@ def train(
     options = {name: value for name, value in options.items() if value is not None}
     _check(method, options, held_out, {"--steps": steps or None, "--minutes": minutes, "--rate": rate})
     paths = tuple(map(Path, [data] if isinstance(data, str | PathLike) else data))
+    schema = schema or schema_file_in([Path(base)] if base else [])
     vocabulary = load_schema(schema)
     choices: dict[str, Any] = {
         "method": method,

@@ -35,12 +35,16 @@ def write_card(job: Job, trained: Trained) -> None:
         **trained.settings,
         "kgbuilder": version("kgbuilder"),
     }
-    schema = f" --schema THIS_FOLDER/{SCHEMA_FILE}" if (job.out / SCHEMA_FILE).exists() else ""
     parts = [
         "\n".join(["---", *(f"{key}: {json.dumps(value)}" for key, value in header.items() if value), "---"]),
         f"# A kgbuilder extractor ({job.method})",
         trained.summary,
-        f"```sh\nkgbuilder build DOCUMENTS --extractor THIS_FOLDER{schema}\n```",
+        "```sh\nkgbuilder build DOCUMENTS --extractor THIS_FOLDER\n```",
+        *(
+            [f"A build takes its vocabulary from `{SCHEMA_FILE}`."]
+            if (job.out / SCHEMA_FILE).exists()
+            else []
+        ),
         *trained.notes,
         "## Training",
         _table(("setting", "value"), settings.items()),

@@ -10,8 +10,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from kgbuilder.errors import KgbuilderError, UsageError
-from kgbuilder.extract.encoder.adapter import SETTINGS_FILE
+from kgbuilder.evaluate.seen import SEEN_FILE
+from kgbuilder.extract.encoder.adapter import ADAPTER_FILES, SETTINGS_FILE
 from kgbuilder.extract.trained_schema import SCHEMA_FILE
+from kgbuilder.train.card import CHART_FILE, CURVE_FILE
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 DRAFTS = ".unfinished"
@@ -70,8 +72,10 @@ def _goes_on(out: Path, choices: Mapping[str, Any], overwrite: bool) -> bool:
 
 def _publish(model: Path, out: Path) -> None:
     """The settings file makes the folder a model, so it goes first and comes last."""
-    for earlier in (SETTINGS_FILE, SCHEMA_FILE):
+    for earlier in (*ADAPTER_FILES, SCHEMA_FILE, SEEN_FILE, CURVE_FILE, CHART_FILE):
         (out / earlier).unlink(missing_ok=True)
+    for weights in model.rglob("*.safetensors"):  # their library lets only the owner read them
+        shutil.copymode(model / SETTINGS_FILE, weights)
     for path in sorted(model.iterdir(), key=lambda path: path.name == SETTINGS_FILE):
         if path.stem != Path(CHECKPOINT_FILE).stem:
             if path.is_dir():

@@ -4,48 +4,17 @@ import shutil
 from random import Random
 
 import pytest
-from transformers import AutoTokenizer, BertConfig, BertModel
 
 from kgbuilder.errors import KgbuilderError, UsageError
 from kgbuilder.extract import choose_extractor
 from kgbuilder.extract.encoder.spans import Kind
-from kgbuilder.read.facts import Claim
 from kgbuilder.records import Document
 from kgbuilder.schema import load_schema
-from kgbuilder.train.encoder.examples import Coverage, Example
 from kgbuilder.train.encoder.filling import filled
-from kgbuilder.train.encoder.locating import add_claims
 from kgbuilder.train.encoder.trainer import train_adapter
 from kgbuilder.train.encoder.variation import Variations
 from kgbuilder.train.job import Schedule
-
-TEXT = "Mira Talven (born 1954) was director of Orbix from 1991."
-CLAIMS = [
-    Claim("Mira Talven", "birth_date", "1954"),
-    Claim("Mira Talven", "position", "director of Orbix", since="1991"),
-    Claim("Mira Talven", "worked_for", "Orbix", since="1991"),
-]
-LABELS = frozenset({"BIRTH_DATE", "HELD_POSITION", "WORKED_FOR"})
-
-
-def example():
-    made = Example("talven", TEXT, Coverage())
-    add_claims(made, CLAIMS, load_schema())
-    made.coverage = Coverage(frozenset(Kind), LABELS)
-    return made
-
-
-@pytest.fixture(scope="module")
-def adapter(tmp_path_factory):
-    """A tiny base with random weights, taught one sentence."""
-    base, out = tmp_path_factory.mktemp("base"), tmp_path_factory.mktemp("adapter")
-    tokenizer = AutoTokenizer.from_pretrained("FacebookAI/roberta-base")
-    tokenizer.save_pretrained(base)
-    sizes = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 1, "num_attention_heads": 2}
-    BertModel(BertConfig(vocab_size=len(tokenizer), **sizes)).save_pretrained(base)
-    options = {"schedule": Schedule(steps=150, rate=3), "batch_tokens": 32}
-    train_adapter(str(base), [([example()], 1)], [], out, schema=load_schema(), languages=["en"], **options)
-    return out
+from tests.train.tiny import TEXT, example
 
 
 def test_a_trained_adapter_travels_and_gives_back_what_it_was_taught(adapter, tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ from kgbuilder.extract.encoder.adapter import AdapterSettings
 from kgbuilder.extract.encoder.network import Network, load_tokenizer
 from kgbuilder.extract.encoder.spec import BUNDLED_FOLDER
 from kgbuilder.extract.encoder.torch_runtime import TorchRuntime
-from kgbuilder.extract.trained_schema import check_schema
+from kgbuilder.extract.trained_schema import schema_for
 from kgbuilder.train.data import split
 from kgbuilder.train.encoder.batches import Batches, Mixture
 from kgbuilder.train.encoder.examples import Example
@@ -52,7 +52,7 @@ def train(job: Job) -> Trained:
     if isinstance(start, str):
         network, settings = from_base(start, languages, training, schema)
     else:
-        check_schema([start], job.schema)
+        schema_for([start], job.schema)  # refuses one that lacks the adapter's relations
         settings = AdapterSettings.load(start)
         network = Network.load(start, settings)
     network.to(device).eval()
