@@ -1,14 +1,30 @@
-"""Makes a training step on a CPU about half as dear: int8 for the frozen weights, and a shorter way back."""
+"""Makes a training step on a CPU cheaper: products in int8 and bfloat16, and a shorter way back."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Any
 
+import torch
 from torch import nn
+from torch.overrides import TorchFunctionMode
 
 from kgbuilder.extract.int8_torch import swap_linears
 
 _LAYER_NUMBER = re.compile(r"\.(\d+)\.")
+_PRODUCTS = (nn.functional.linear, nn.functional.scaled_dot_product_attention)
+
+
+class _ShortProducts(TorchFunctionMode):
+    """Multiplies in bfloat16, and gives 32 bits back: unlike autocast, it leaves sums and logs exact."""
+
+    def __torch_function__(
+        self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        if func not in _PRODUCTS or args[0].dtype != torch.float32:
+            return func(*args, **kwargs or {})
+        with torch.autocast("cpu", torch.bfloat16, cache_enabled=False):
+            return func(*args, **kwargs or {}).float()
 
 
 @contextmanager
@@ -36,7 +52,8 @@ def thrifty(
     for weight in lowest:
         weight.requires_grad_(False)
     try:
-        yield
+        with _ShortProducts() if torch.cpu.get_capabilities().get("avx512_bf16") else nullcontext():
+            yield
     finally:
         for name, linear in replaced.items():
             model.set_submodule(name, linear)

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
-from torch.nn.functional import logsigmoid, pad
+from torch.nn.functional import pad, softplus
 
 from kgbuilder.extract.encoder.heads import PAIR_SIZE, take
 from kgbuilder.extract.encoder.network import Network
@@ -78,11 +78,11 @@ class Loss(nn.Module):
         )
         weights = torch.where(listed > 0, weight, weights) * (exists[:, :, None] * exists[:, None])[..., None]
 
-        # A sparse label is there when the fact is true and was listed.
-        listing = self.listing(values["pairs"].detach())
-        seen = logsigmoid(logits) + logsigmoid(listing)
-        unseen = torch.logaddexp(logsigmoid(-logits), logsigmoid(logits) + logsigmoid(-listing))
-        logits = torch.where(values["sparse"][:, None, None] > 0, seen - unseen, logits)
+        if values["sparse"].any():
+            # A sparse label is there when the fact is true and was listed: these are the odds of both.
+            listing = self.listing(values["pairs"].detach())
+            both = logits + listing - torch.logaddexp(softplus(logits), listing)
+            logits = torch.where(values["sparse"][:, None, None] > 0, both, logits)
         return cross_entropy(logits, chance, weights, reduction="sum")
 
 
