@@ -91,7 +91,13 @@ def encoding_of(data: bytes, *, may_declare: bool = False) -> str:
     found = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=candidates)["encoding"]
     if found is None:
         raise Unreadable("it holds binary data, not text")
-    return "utf-8" if found == "ascii" else found
+    # Any bytes are valid Windows-1252, so damaged UTF-8 would become nonsense where it should be refused.
+    return "utf-8" if found == "ascii" or (found == "Windows-1252" and _is_mostly_utf8(sample)) else found
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    text = data.decode(errors="replace")
+    return len(text) - len(text.encode("ascii", "ignore")) > 2 * text.count("\ufffd")
 
 
 def decode(data: bytes, encoding: str | None, *, may_declare: bool = False) -> str:

@@ -31,6 +31,12 @@ def test_encodings(read, text, encoding):
     assert read("a.TXT", f"{text}\r\n".encode(encoding))[0].text == text
 
 
+@pytest.mark.parametrize("text", [ENGLISH, CHINESE])
+def test_damaged_utf8_fails_and_is_not_read_as_another_encoding(read, text):
+    [failure] = read("a.txt", text[:9].encode() + b"\x92" + text[9:].encode())
+    assert "is not valid utf-8" in failure.reason
+
+
 @pytest.mark.parametrize(("text", "widths"), [(ENGLISH, range(40, 100, 3)), (CHINESE, range(18, 50, 3))])
 def test_hard_wrapping_changes_nothing(read, text, widths):
     for width in widths:
@@ -63,6 +69,11 @@ def test_markdown(read):
     [document] = read("a.md", markup + "\n| Born | 1954 |\n|-|-|\n")
     assert document.text == "Mira\nShe founded Orbix. See Jon.\nBorn | 1954"
     assert (document.source, document.date) == ({"title": "Lives"}, "1999-06-01")
+
+
+def test_markdown_keeps_ranges_and_the_text_of_its_html(read):
+    [document] = read("a.md", "In 1900~1910 and 1920~1930.\n\n<p>In <b>Corvale</b>.</p>\n")
+    assert document.text == "In 1900~1910 and 1920~1930.\nIn Corvale."
 
 
 def test_html_gives_the_article(read):
