@@ -12,6 +12,7 @@ from kgbuilder.evaluate.pairs import PairEvaluation
 from kgbuilder.evaluate.report import Evaluation, score_biographies, score_graph
 from kgbuilder.evaluate.seen import load_seen
 from kgbuilder.extract import choose_extractor
+from kgbuilder.extract.base import folders_of
 from kgbuilder.extract.trained_schema import schema_file_in
 from kgbuilder.graph import Graph, StrPath
 from kgbuilder.read import ReadOptions, read_documents
@@ -26,7 +27,7 @@ log = logging.getLogger(__name__)
 def evaluate(
     data: StrPath,
     *,
-    extractor: str | None = None,
+    extractor: Any = None,
     given_entities: bool = False,
     profiles: bool = True,
     progress: Callable[[BuildReport], None] = lambda report: None,
@@ -50,9 +51,9 @@ def evaluate(
             **building,
         )
         with graph.snapshot() as found:
-            evaluation = score_graph(found, labelled, load_seen(spec.folders()))
+            evaluation = score_graph(found, labelled, load_seen(folders_of(spec)))
             if profiles and any(each.about for each in labelled):
-                reference.build(labelled, schema=building.get("schema") or schema_file_in(spec.folders()))
+                reference.build(labelled, schema=building.get("schema") or schema_file_in(folders_of(spec)))
                 with reference.snapshot() as expected:
                     evaluation.profiles = score_biographies(found, expected, labelled)
     return evaluation

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from kgbuilder.emit import databases
 from kgbuilder.emit.files.options import ExportOptions
 from kgbuilder.errors import KgbuilderError, UsageError
-from kgbuilder.extract.base import ExtractorSpec, folders_of
+from kgbuilder.extract.base import ExtractorSpec, folders_of, for_schema
 from kgbuilder.extract.trained_schema import schema_for
 from kgbuilder.report import BuildReport
 from kgbuilder.schema import load_schema
@@ -43,7 +43,7 @@ class Graph:
     def build(
         self,
         *sources: Any,
-        extractor: str | ExtractorSpec | None = None,
+        extractor: Any = None,
         schema: StrPath | None = None,
         workers: int | None = None,
         ray: str | None = None,
@@ -58,6 +58,7 @@ class Graph:
         """Adds or updates documents. Those that fail are in the report, and raise nothing.
 
         A source is a path, a glob, a record, a LangChain Document, or an iterable of them.
+        `extractor` is what `--extractor` takes, a LangChain chat model, or an `ExtractorSpec`.
         `reading` takes the fields of `kgbuilder.read.ReadOptions`, such as `text_field`.
         """
         from kgbuilder.pipeline import Build, crash_guard
@@ -83,6 +84,7 @@ class Graph:
             vocabulary = given or schema_for(folders_of(spec), None, writer.schema, is_empty=is_empty)
             if given or vocabulary != writer.schema:
                 writer.use_schema(vocabulary)
+            spec = for_schema(spec, writer.schema)
             work = writer.stale(spec.key) if reextract and not sources else reader.deferring()
             build = Build(writer, reader, spec, reextract=reextract, progress=progress)
             with crash_guard(self.directory, placement, earlier) as placement:
@@ -136,12 +138,14 @@ class Graph:
         with self._reading() as snapshot:
             return timeline(snapshot, name, min_confidence)
 
-    def status(self, extractor: str | ExtractorSpec | None = None) -> Status:
+    def status(self, extractor: Any = None) -> Status:
         """Counts, failures and conflicts. A document is stale if another extractor than this read it."""
         with self.snapshot() as snapshot:
             status = snapshot.status()
             extracted = set(status.by_extractor) - {"imported"}
-            return snapshot.status(_spec_of(extractor).key) if extracted else status
+            if not extracted:
+                return status
+            return snapshot.status(for_schema(_spec_of(extractor), snapshot.schema).key)
 
     def snapshot(self) -> Snapshot:
         """One consistent view of entities, facts and documents, for a `with` block."""
@@ -262,10 +266,10 @@ class Graph:
             return nullcontext()
 
 
-def _spec_of(extractor: str | ExtractorSpec | None) -> ExtractorSpec:
+def _spec_of(extractor: Any) -> ExtractorSpec:
     from kgbuilder.extract import choose_extractor
 
-    return choose_extractor(extractor) if extractor is None or isinstance(extractor, str) else extractor
+    return choose_extractor(extractor)
 
 
 def _flat(values: Iterable[str | Iterable[str]]) -> list[str]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from kgbuilder.errors import KgbuilderError
-from kgbuilder.extract.base import ExtractorSpec
+from kgbuilder.extract.base import ExtractorSpec, Sifted
 from kgbuilder.read import Reader, Skipped
 from kgbuilder.records import Document, Failure
 from kgbuilder.report import BuildReport
@@ -112,6 +112,8 @@ class Build:
         elif result.extraction is not None:
             report.extracted += 1
             report.statements += len(result.extraction.statements)
+            if isinstance(result.extraction, Sifted):
+                report.dropped.update(result.extraction.dropped)
         else:
             report.reused += 1
 

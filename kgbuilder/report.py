@@ -23,6 +23,7 @@ class BuildReport:
     statements: int = 0  # the facts that were found or imported, before fusion
     failures: list[Failure] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
+    dropped: Counter[str] = field(default_factory=Counter)  # of a language model's replies, by reason
     sync: "SyncReport | None" = None
 
     @property

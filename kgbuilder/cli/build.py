@@ -10,6 +10,7 @@ from kgbuilder.cli.options import DEFAULT_GRAPH, NEO4J_HELP, Extractor, GraphDir
 from kgbuilder.cli.output import counted, say
 from kgbuilder.cli.progress import FAILURES_SHOWN, BuildMeter
 from kgbuilder.errors import KgbuilderError
+from kgbuilder.extract.base import CUT_OFF
 from kgbuilder.graph import Graph
 from kgbuilder.report import BuildReport
 
@@ -147,6 +148,14 @@ def _summarize(report: BuildReport, seconds: float) -> None:
     say(f"{total} in {seconds:.1f} s{': ' if detail else ''}{detail}.")
     for reason, number in report.skipped.most_common():
         say(f"Skipped {number:,}: {reason}.")
+    if dropped := [
+        f"{number:,} {reason}" for reason, number in report.dropped.most_common() if reason != CUT_OFF
+    ]:
+        say(f"Dropped from the model's replies: {', '.join(dropped)}.")
+    if cut := report.dropped[CUT_OFF]:
+        say(
+            f"Cut off: {counted(cut, 'reply', 'replies')}. The whole items are kept, and later facts may be missing."
+        )
 
 
 def _say_size(graph: Path) -> int:

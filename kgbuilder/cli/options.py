@@ -15,7 +15,8 @@ Extractor = Annotated[
     str | None,
     typer.Option(
         metavar="E",
-        help="`encoder` (the default: by language), `en`, `zh`, or an adapter's folder.",
+        help="`encoder` (the default: by language), `en`, `zh`, a trained folder, `local:MODEL`, or "
+        "`openai:MODEL@URL`, which sends the texts to that server.",
         show_default=False,
     ),
 ]

@@ -10,6 +10,8 @@ from kgbuilder.schema import Schema
 
 Device = Literal["cpu", "cuda"]
 
+CUT_OFF = "cut off"  # counts replies, where the other reasons count items
+
 
 @dataclass(frozen=True, slots=True)
 class Sifted(Extraction):

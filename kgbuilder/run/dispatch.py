@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Hashable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
-from kgbuilder.extract.base import Device, ExtractorSpec
+from kgbuilder.extract.base import Device, ExtractorSpec, habits_of
 from kgbuilder.read import HeavyFile, Skipped
 from kgbuilder.records import Document, Extraction, Failure
 from kgbuilder.run.jobs import Backlog, Batch, Job, Parsing, weight
@@ -52,6 +52,8 @@ def extract_all(
     Only the documents that are `needed` are extracted, and neither the extractor nor Ray is loaded
     before there is one. Closing the generator stops the workers.
     """
+    if placement and (placement.workers or placement.address) and not habits_of(spec).travels:
+        log.warning("This extractor cannot be sent to Ray workers, so it runs in this process.")
     with ExitStack() as resources:
         yield from _Dispatcher(work, spec, placement or Placement(), needed, resources).results()
 
@@ -71,6 +73,7 @@ class _Dispatcher:
     ) -> None:
         self._work = iter(work)
         self._spec, self._placement, self._needed, self._resources = spec, placement, needed, resources
+        self._habits = habits_of(spec)
         self._pool: Pool | None = None
         self._all_read = False
         self._backlog = Backlog()
@@ -96,8 +99,11 @@ class _Dispatcher:
             if results:
                 yield results
 
+    def _batch_size(self, pool: Pool) -> int:
+        return self._habits.batch_size or BATCH_SIZE[pool.device]
+
     def _is_full(self) -> bool:
-        workers, batch = (self._pool.size, BATCH_SIZE[self._pool.device]) if self._pool else (1, 0)
+        workers, batch = (self._pool.size, self._batch_size(self._pool)) if self._pool else (1, 0)
         window = max(LARGE_TEXT, workers * batch * BATCHES_IN_HAND)
         return self._text_in_hand >= window and self._documents_in_hand > 2 * workers
 
@@ -138,18 +144,24 @@ class _Dispatcher:
         if here and self._wants_ray():
             self._pool = self._start_actors()
         elif self._pool is None:
-            self._pool = ThisProcess(self._spec, self._placement.device_among(local_gpus(self._placement)))
+            self._pool = ThisProcess(self._spec, self._local_device())
         return self._pool
 
     def _wants_ray(self) -> bool:
         placement = self._placement
+        if not self._habits.travels:
+            return False
         if placement.workers is not None:
             return placement.workers > 0
         if placement.address or placement.isolate:
             return True
         # One long document is a small job too, since only one actor could work on it.
         much_text = self._text_in_hand >= LARGE_TEXT and len(self._copies) > 1
-        return (much_text or self._parsing_seconds > LARGE_PARSING_SECONDS) and local_cores() > 1
+        is_large = much_text or self._parsing_seconds > LARGE_PARSING_SECONDS
+        return is_large and local_cores() > 1 and self._local_device() in self._habits.spreads_on
+
+    def _local_device(self) -> Device:
+        return self._placement.device_among(local_gpus(self._placement))
 
     def _start_actors(self) -> Pool:
         from kgbuilder.run.cluster import ray_session
@@ -160,6 +172,8 @@ class _Dispatcher:
         from kgbuilder.run.actors import Actors
 
         plan = plan_actors(self._placement, ray.cluster_resources())
+        if not self._placement.workers and plan.device not in self._habits.spreads_on:
+            plan = replace(plan, count=1)
         log.info("Extracting on %d Ray worker%s (%s).", plan.count, "s" * (plan.count > 1), plan.device)
         actors = Actors(self._spec, plan)
         self._resources.callback(actors.close)
@@ -171,7 +185,7 @@ class _Dispatcher:
         if self._file and not (self._is_full() and self._backlog.weight):
             file, self._file = self._file, None
             return Parsing(file)
-        budget = BATCH_SIZE[pool.device]
+        budget = self._batch_size(pool)
         if self._all_read and pool.size > 1:
             # Smaller batches towards the end let all workers finish together.
             budget = min(budget, self._text_in_hand // (2 * pool.size))

@@ -28,7 +28,11 @@ def _own_folder(tmp_path, monkeypatch):
 def toy(tmp_path, monkeypatch):
     """Takes the place of the bundled extractor; `--extractor NAME` gives one with another key."""
     folder = tmp_path / "toy"
-    monkeypatch.setattr("kgbuilder.extract.choose_extractor", lambda name: Toy(folder, key=name or "toy"))
+
+    def choose(choice):
+        return choice if hasattr(choice, "load") else Toy(folder, key=choice or "toy")
+
+    monkeypatch.setattr("kgbuilder.extract.choose_extractor", choose)
     return Toy(folder)
 
 

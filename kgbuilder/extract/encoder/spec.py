@@ -41,9 +41,9 @@ def cached_folder(name: str, fill: Callable[[Path], object]) -> Path:
     return root / name
 
 
-def _read_files(folder: Path) -> dict[str, bytes]:
+def read_files(folder: Path, names: Sequence[str] = ADAPTER_FILES) -> dict[str, bytes]:
     try:
-        return {name: (folder / name).read_bytes() for name in ADAPTER_FILES}
+        return {name: (folder / name).read_bytes() for name in names}
     except OSError as error:
         raise KgbuilderError(f"cannot read the adapter file {error.filename}: {error.strerror}") from error
 
@@ -67,7 +67,7 @@ class BundledAdapter:
 
     @cached_property
     def digest(self) -> str:
-        return _digest(_read_files(self.folder()))
+        return _digest(read_files(self.folder()))
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class CarriedAdapter:
     @classmethod
     def read(cls, folder: Path) -> "CarriedAdapter":
         AdapterSettings.load(folder)
-        return cls(folder, _read_files(folder))
+        return cls(folder, read_files(folder))
 
     def folder(self) -> Path:
         def write(folder: Path) -> None:
@@ -111,6 +111,10 @@ class EncoderSpec:
 
     def load(self, device: Device, threads: int) -> "ByLanguage":
         return ByLanguage(self.adapters, device, threads)
+
+
+def bundled_spec() -> EncoderSpec:
+    return EncoderSpec({language: BundledAdapter(language) for language in BUNDLED_LANGUAGES})
 
 
 class ByLanguage:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from kgbuilder.errors import KgbuilderError
 from kgbuilder.extract.base import Extractor
 from kgbuilder.extract.generative.asking import Model, Reply, Unanswered
 from kgbuilder.extract.generative.parts import Part, parts_of
@@ -39,9 +40,12 @@ class Generative:
         unfinished = [
             (each, each.document.about or each.sieve.topic()) for each in readings if not each.failure
         ]
-        self._ask(
-            [(each, replace(part, about=about)) for each, about in unfinished for part in each.parts[1:]]
-        )
+        later = [(each, replace(part, about=about)) for each, about in unfinished for part in each.parts[1:]]
+        try:
+            self._ask(later)
+        except KgbuilderError as error:  # the short documents are done, and may have been paid for
+            for each, _ in later:
+                each.failure = str(error)
         return [
             Failure(each.document.id, each.failure, each.document.origin)
             if each.failure

@@ -6,9 +6,6 @@ from typing import Any
 
 from kgbuilder.errors import extra
 
-with extra("generative"):
-    import json_repair
-
 MAX_DEPTH = 20
 
 _THOUGHTS = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
@@ -22,6 +19,9 @@ def without_thoughts(reply: str) -> str:
 
 def json_in(reply: str) -> tuple[Any, bool]:
     """The first object or list, or None, and whether it was cut off. Prose may stand around it."""
+    with extra("generative"):
+        import json_repair
+
     reply = without_thoughts(reply)
     if not (opening := _OPENING.search(reply)):
         return None, False

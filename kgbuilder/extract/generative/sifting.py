@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from kgbuilder.errors import KgbuilderError
-from kgbuilder.extract.base import Sifted
+from kgbuilder.extract.base import CUT_OFF, Sifted
 from kgbuilder.extract.generative.parts import Part
 from kgbuilder.extract.generative.task import Items
 from kgbuilder.read.facts import Claim, import_facts
@@ -17,7 +17,6 @@ INCOMPLETE = "incomplete"
 REPEATED = "repeated"
 NOT_IN_TEXT = "not in the text"
 TIME_NOT_IN_TEXT = "time not in the text"
-CUT_OFF = "cut off"
 
 # A model gives no calibrated figure. This one lets a fact count in alignment, and yield to an imported one.
 CONFIDENCE = 0.7

@@ -13,6 +13,7 @@ from kgbuilder.evaluate.seen import save_seen
 from kgbuilder.extract.generative.asking import Reply
 from kgbuilder.extract.generative.causal import load_causal, with_lora
 from kgbuilder.extract.generative.decoding import LocalModel
+from kgbuilder.extract.generative.models import from_anywhere
 from kgbuilder.extract.generative.quadruples import Quadruples
 from kgbuilder.extract.generative.settings import DEFAULT_BASE, SMALL_BASE, Settings
 from kgbuilder.extract.generative.sifting import Sieve
@@ -36,7 +37,7 @@ def train(job: Job) -> Trained:
     task = task_for(job.options.get("task", "quadruples"), documents, job.schema)
     training, held_out = data.split(documents, job, key=lambda document: document.text)
     device = loop.best_device().type
-    base = job.base or (DEFAULT_BASE if device == "cuda" else SMALL_BASE)
+    base = from_anywhere(job.base) if job.base else DEFAULT_BASE if device == "cuda" else SMALL_BASE
     if base == SMALL_BASE and not job.base:
         log.warning(
             f"There is no GPU, so the base is {SMALL_BASE}, which learns little. --base names another."
