@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from kgbuilder.emit.databases.guard import sealed
 from kgbuilder.emit.databases.patterns import Patterns, is_edge
 from kgbuilder.emit.databases.properties import ENTITY
 from kgbuilder.emit.databases.syntax import (
@@ -43,12 +44,18 @@ _BEFORE_A_VALUE = {
 def to_ladybug(query: Sequence[Token], relations: Collection[str], nulls: Collection[str]) -> str:
     """`relations` are those that have a table, and `nulls` the parameters that are null."""
     tokens = tokenize(source(query))
+    if any(keyword(tokens, i) == "CALL" and _is_procedure(tokens, i + 1) for i in range(len(tokens))):
+        raise KgbuilderError("the embedded database has no procedures and no CALL { … }: they need Neo4j")
     for level in levels(tokens):  # LadybugDB would fix a null parameter's type at its first use
         for index in reversed(range(len(level))):
             if level[index].text == "$" and at(level, index + 1).name in nulls:
                 level[index : index + 2] = [Token("word", "NULL", " " + level[index].before)]
     Patterns(relations).adapt(tokens)
-    return _expressions(tokens)
+    return sealed(_expressions(tokens))
+
+
+def _is_procedure(tokens: Sequence[Token], index: int) -> bool:
+    return at(tokens, index).kind in ("{", "(") or at(tokens, index + 1).text == "."
 
 
 def _expressions(tokens: Sequence[Token]) -> str:

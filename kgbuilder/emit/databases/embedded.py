@@ -14,13 +14,13 @@ from kgbuilder.emit.databases import rows
 from kgbuilder.emit.databases.cache import OpenCache, cache_path, open_cache
 from kgbuilder.emit.databases.dialect import to_ladybug
 from kgbuilder.emit.databases.patterns import HIDDEN
-from kgbuilder.emit.databases.rows import Rows
-from kgbuilder.emit.databases.syntax import Token, column_names
+from kgbuilder.emit.databases.rows import Limits, Rows
+from kgbuilder.emit.databases.syntax import Token, column_names, find
 from kgbuilder.errors import KgbuilderError
 from kgbuilder.store import Snapshot
 
 
-class _LastUsed:
+class LastUsed:
     """Keeps one database open, so that a program's next query finds it warm."""
 
     cache: OpenCache | None = None
@@ -34,30 +34,22 @@ class _LastUsed:
 
 
 def query_embedded(
-    snapshot: Snapshot,
-    graph_dir: Path,
-    query: Sequence[Token],
-    parameters: Mapping[str, Any],
-    *,
-    min_confidence: float,
-    timeout: float | None,
-    max_rows: int | None,
+    cache: OpenCache, query: Sequence[Token], parameters: Mapping[str, Any], limits: Limits
 ) -> Rows:
-    cache = _LastUsed.get(snapshot, graph_dir, min_confidence)
     values = {name: value for name, value in parameters.items() if value is not None}
     cypher = to_ladybug(query, cache.relations, parameters.keys() - values.keys())
+    if limits.rows is not None and _may_take_limit(query):
+        cypher += f" LIMIT {limits.rows + 1}"  # or else all rows are made before the first is given
     # On a thread, so that Ctrl-C reaches this one; closing the connection then stops the query.
     with ThreadPoolExecutor(1) as thread, ladybug.Connection(cache.database) as connection:
-        if timeout:
-            connection.set_query_timeout(max(1, round(timeout * 1000)))
+        if limits.seconds:
+            connection.set_query_timeout(max(1, round(limits.seconds * 1000)))
         try:
             result: Any = thread.submit(connection.execute, cypher, values).result()
         except RuntimeError as error:
             if str(error).startswith("Interrupted"):
-                raise rows.too_slow(timeout) from error
+                raise limits.too_slow() from error
             raise KgbuilderError(_one_line(str(error))) from error
-        if max_rows is not None and result.get_num_tuples() > max_rows:
-            raise rows.too_many(max_rows)
         _check_dates(result)
         names = result.get_column_names()
         shown = [index for index, name in enumerate(names) if not name.startswith(HIDDEN)]
@@ -65,7 +57,12 @@ def query_embedded(
         if columns is None or len(columns) != len(names):
             shown.sort(key=names.__getitem__)  # as Neo4j orders `RETURN *`
             columns = tuple(names[index] for index in shown)
-        return Rows(columns, ([_plain(row[index]) for index in shown] for row in result))
+        return limits.take(columns, ([_plain(row[index]) for index in shown] for row in result))
+
+
+def _may_take_limit(query: Sequence[Token]) -> bool:
+    last = find(query, ["RETURN"])
+    return last < len(query) == find(query, ["LIMIT", "UNION"], last)
 
 
 def _check_dates(result: Any) -> None:

@@ -1,16 +1,19 @@
 """What a query may do: read the graph, and nothing else.
 
 Both databases are opened for reading only, which stops writes. It does not stop `LOAD CSV`, `COPY TO`,
-extensions or procedures from reaching files and the network, so those are refused here.
+extensions or procedures from reaching files and the network, so those are refused here. A second check
+stands behind the first for each database: `sealed` for the embedded one, and `check_plan` for Neo4j.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from kgbuilder.emit.databases.syntax import Token, at, keyword, levels, split, tokenize
+from kgbuilder.emit.databases.syntax import Token, at, keyword, levels, source, split, tokenize
 from kgbuilder.errors import KgbuilderError
 
 _FIRST_WORDS = ("MATCH", "OPTIONAL", "WITH", "UNWIND", "RETURN", "CALL")
 _WRITES = {"CREATE", "INSERT", "MERGE", "SET", "REMOVE", "DELETE", "FOREACH"}
+_AFTER_LOAD = ("CSV", "FROM", "WITH", "EXTENSION")
 _PROCEDURES = {
     "db.index.fulltext.querynodes",
     "db.labels",
@@ -38,15 +41,42 @@ def read_only(cypher: str) -> list[Token]:
     return tokens
 
 
+def sealed(cypher: str) -> str:
+    """Checks a rewritten query anew, and leaves it no way to start either clause that can open a file."""
+    tokens = read_only(cypher)
+    for level in levels(tokens):
+        for index, token in enumerate(level):
+            is_parameter = at(level, index - 1).text == "$" and not token.before
+            if token.text.upper() in ("CALL", "LOAD") and not is_parameter:
+                token.text = f"`{token.text}`"
+    return source(tokens)
+
+
+def check_plan(plan: Mapping[str, Any]) -> None:
+    """Goes by Neo4j's own reading of a query: what EXPLAIN gives."""
+    steps = [plan]
+    for step in steps:
+        operator = step["operatorType"].partition("@")[0]
+        called = str(step["args"].get("Details")).partition("(")[0]
+        if operator == "LoadCSV":
+            raise _not_allowed("LOAD")
+        if operator == "ProcedureCall" and called.lower() not in _PROCEDURES:
+            raise _not_allowed(f"CALL {called}")
+        steps += step.get("children", ())
+
+
+def _not_allowed(what: str) -> KgbuilderError:
+    return KgbuilderError(f"queries are read-only and see only the graph: {what[:80]} is not allowed")
+
+
 def _check(tokens: Sequence[Token], index: int) -> None:
     word, following = keyword(tokens, index), at(tokens, index + 1)
-    if tokens[index].text.upper() == "LOAD" and following.text.upper() in (
-        "CSV",
-        "FROM",
-        "WITH",
-        "EXTENSION",
-    ):
-        raise KgbuilderError("queries are read-only and see only the graph: LOAD is not allowed")
+    if tokens[index].text == ";":
+        raise KgbuilderError("bad Cypher: expected one statement, found a ; within brackets")
+    if tokens[index].text.upper() == "LOAD" and following.text.upper() in _AFTER_LOAD:
+        raise _not_allowed("LOAD")
+    if word == "USE" and _opens_clause(tokens, index):
+        raise _not_allowed("USE")
     if word in _WRITES and _opens_clause(tokens, index):
         raise KgbuilderError(f"queries are read-only: {word} is not allowed")
     if following.kind == "(" and tokens[index].is_name:
@@ -56,12 +86,12 @@ def _check(tokens: Sequence[Token], index: int) -> None:
         name = _dotted(tokens, start)
         known = name.lower() in _PROCEDURES or name.lower().rpartition(".")[0] in _NAMESPACES
         if "." in name and not known:
-            raise KgbuilderError(f"queries are read-only and see only the graph: {name} is not allowed")
+            raise _not_allowed(name)
     if tokens[index].text.upper() == "CALL" and following.is_name and at(tokens, index - 1).text != "$":
         is_property = not word and at(tokens, index - 1).text == "." and at(tokens, index - 2).is_name
         name = _dotted(tokens, index + 1)
         if not is_property and name.lower() not in _PROCEDURES:
-            raise KgbuilderError(f"queries are read-only and see only the graph: CALL {name} is not allowed")
+            raise _not_allowed(f"CALL {name}")
 
 
 def _opens_clause(tokens: Sequence[Token], index: int) -> bool:

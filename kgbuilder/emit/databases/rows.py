@@ -1,7 +1,8 @@
 """A query's result, in the same plain values from either database."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 from kgbuilder.errors import KgbuilderError
 
@@ -12,6 +13,28 @@ class Rows(list[dict[str, Any]]):
     def __init__(self, columns: Sequence[str], values: Iterable[Sequence[Any]] = ()) -> None:
         super().__init__(dict(zip(columns, row, strict=True)) for row in values)
         self.columns = tuple(columns)
+        self.truncated = False  # whether a limit on rows left some out
+
+
+class Limits(NamedTuple):
+    seconds: float | None = None
+    rows: int | None = None
+    truncate: bool = False  # more rows than the limit are left out, and are no error
+
+    def take(self, columns: Sequence[str], values: Iterable[Sequence[Any]]) -> Rows:
+        if self.rows is None:
+            return Rows(columns, values)
+        taken = Rows(columns, islice(values, self.rows + 1))
+        if len(taken) > self.rows:
+            if not self.truncate:
+                raise KgbuilderError(f"the query gives over {self.rows:,} rows: narrow it, or add a LIMIT")
+            taken.pop()
+            taken.truncated = True
+        return taken
+
+    def too_slow(self) -> KgbuilderError:
+        limit = f" of {self.seconds:g} s" if self.seconds else ""
+        return KgbuilderError(f"the query was stopped at its time limit{limit}")
 
 
 def node(properties: Mapping[str, Any]) -> dict[str, Any]:
@@ -25,11 +48,3 @@ def edge(relation: str, properties: Mapping[str, Any]) -> dict[str, Any]:
 
 def path(nodes: Iterable[Any], edges: Iterable[Any]) -> dict[str, Any]:
     return {"nodes": list(nodes), "edges": list(edges)}
-
-
-def too_many(max_rows: int) -> KgbuilderError:
-    return KgbuilderError(f"the query gives over {max_rows:,} rows: narrow it, or add a LIMIT")
-
-
-def too_slow(timeout: float | None) -> KgbuilderError:
-    return KgbuilderError(f"the query was stopped at its time limit{f' of {timeout:g} s' if timeout else ''}")

@@ -4,8 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import closing, contextmanager
 from typing import Any
 from urllib.parse import unquote
 
@@ -13,7 +12,8 @@ import neo4j
 from neo4j import exceptions, graph
 
 from kgbuilder.emit.databases import rows
-from kgbuilder.emit.databases.rows import Rows
+from kgbuilder.emit.databases.guard import check_plan
+from kgbuilder.emit.databases.rows import Limits, Rows
 from kgbuilder.emit.databases.syntax import Token, source
 from kgbuilder.errors import KgbuilderError, UsageError
 
@@ -47,38 +47,31 @@ class Server:
         with self._session() as session:
             yield from session.run(cypher)
 
-    def query(
-        self,
-        query: Sequence[Token],
-        parameters: Mapping[str, Any],
-        timeout: float | None,
-        max_rows: int | None,
-    ) -> Rows:
+    def query(self, query: Sequence[Token], parameters: Mapping[str, Any], limits: Limits) -> Rows:
         """A user's query, in a transaction in which the server refuses to write."""
-
-        @neo4j.unit_of_work(timeout=timeout)
-        def read(transaction: neo4j.ManagedTransaction) -> Rows:
-            result = transaction.run(source(query), dict(parameters))
-            records = list(islice(result, None if max_rows is None else max_rows + 1))
-            if max_rows is not None and len(records) > max_rows:
-                raise rows.too_many(max_rows)
-            return Rows(result.keys(), ([_plain(value) for value in record] for record in records))
-
+        cypher, values = source(query), dict(parameters)
         try:
-            with self._session() as session:
-                return session.execute_read(read)
+            with (
+                self._session(neo4j.READ_ACCESS) as session,
+                closing(session.begin_transaction(timeout=limits.seconds)) as transaction,
+            ):
+                check_plan(transaction.run(f"EXPLAIN {cypher}", values).consume().plan or {})
+                result = transaction.run(cypher, values)
+                return limits.take(result.keys(), ([_plain(value) for value in record] for record in result))
         except exceptions.ClientError as error:
             if "TransactionTimedOut" in (error.code or ""):
-                raise rows.too_slow(timeout) from None
+                raise limits.too_slow() from None
             if ".Statement." in (error.code or ""):
                 raise KgbuilderError(f"bad Cypher: {_statement_problem(error.message or '')}") from None
             raise
         except (ValueError, OverflowError, TypeError) as error:  # a value that the driver cannot carry
             raise KgbuilderError(f"the query failed: {error}") from None
 
-    def _session(self) -> neo4j.Session:
+    def _session(self, access: str = neo4j.WRITE_ACCESS) -> neo4j.Session:
         bookmarks = self.driver.execute_query_bookmark_manager
-        return self.driver.session(database=self.database, bookmark_manager=bookmarks, fetch_size=10_000)
+        return self.driver.session(
+            database=self.database, default_access_mode=access, bookmark_manager=bookmarks, fetch_size=10_000
+        )
 
 
 @contextmanager

@@ -14,13 +14,13 @@ _TOKEN = re.compile(
       | (?P<string>'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")
       | (?P<quoted>(?:`[^`]*`)+)
       | (?P<unclosed>['"`]|/\*)
+      | (?P<stray>\\|(?<=\w)\$)
       | (?P<number>0x[0-9a-fA-F]+|[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?)
       | (?P<word>(?:\w|[^\s -~])+)
       | (?P<symbol>\.\.|.)""",
     re.VERBOSE | re.DOTALL,
 )
-# Neo4j decodes these before it reads anything else, so one could close a string or spell a keyword.
-_ESCAPED_ASCII = re.compile(r"(?<!\\)(?:\\\\)*\\(?:u+|U0000)00[0-7][0-9a-f]", re.IGNORECASE)
+_ESCAPE = re.compile(r"\\(?:u(?!00[0-7])[0-9a-f]{4}|(u)|.)", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(slots=True)
@@ -51,8 +51,6 @@ NOTHING = Token("symbol", "")
 def tokenize(cypher: str) -> list[Token]:
     if len(cypher) > MAX_LENGTH:
         raise KgbuilderError(f"the query is over {MAX_LENGTH:,} characters: pass long values as parameters")
-    if _ESCAPED_ASCII.search(cypher):
-        raise KgbuilderError("bad Cypher: write ASCII characters as they are, not as \\u escapes")
     open_groups = [Token("query", "")]
     space = ""
     for match in _TOKEN.finditer(cypher.removeprefix("\ufeff")):
@@ -60,10 +58,7 @@ def tokenize(cypher: str) -> list[Token]:
         if kind == "space":
             space += re.sub(r"[^\n]", " ", text)
             continue
-        if kind == "unclosed":
-            raise _malformed(f"{text} is never closed", match)
-        if kind == "word" and not f"_{text}".isidentifier():  # the databases take some of these for spaces
-            raise _malformed(f"unexpected character in {text[:40]!r}", match)
+        _check_token(kind, text, match)
         if text in _CLOSERS.values():
             if _CLOSERS.get(open_groups[-1].kind) != text:
                 raise _malformed(f"unexpected {text}", match)
@@ -79,6 +74,18 @@ def tokenize(cypher: str) -> list[Token]:
     if len(open_groups) > 1:
         raise KgbuilderError(f"bad Cypher: a {open_groups[-1].text} is never closed")
     return open_groups[0].items
+
+
+def _check_token(kind: str, text: str, match: re.Match[str]) -> None:
+    """Refuses what a database would cut into other tokens than we do."""
+    if kind == "unclosed":
+        raise _malformed(f"{text} is never closed", match)
+    # The databases take some odd characters for spaces, and a `$` after a letter for part of the name.
+    if kind == "stray" or (kind == "word" and not f"_{text}".isidentifier()):
+        raise _malformed(f"unexpected character in {text[:40]!r}", match)
+    # Neo4j decodes \u escapes before it reads anything else, so one could close a string.
+    if kind in ("string", "quoted") and any(_ESCAPE.findall(text)):
+        raise _malformed("\\u escapes have four hex digits, and ASCII is written as it is", match)
 
 
 def _malformed(problem: str, match: re.Match[str]) -> KgbuilderError:

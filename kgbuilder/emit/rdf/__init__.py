@@ -5,7 +5,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from kgbuilder.emit.files.options import ExportOptions
-from kgbuilder.emit.rdf.graph import graph_blocks
+from kgbuilder.emit.rdf.graph import entity_blocks, graph_blocks
 from kgbuilder.emit.rdf.ontology import ontology_blocks, shape_blocks
 from kgbuilder.emit.rdf.syntaxes import SYNTAXES, turtle
 from kgbuilder.emit.rdf.terms import base_of, namespaces
@@ -26,6 +26,13 @@ def rdf_text(snapshot: Snapshot, format: str, options: ExportOptions = _DEFAULTS
         return turtle(ontology_blocks(snapshot, unused=True), base)
     blocks = chain(ontology_blocks(snapshot, unused=False), graph_blocks(snapshot, options))
     return SYNTAXES[format](blocks, base)
+
+
+def entity_rdf(
+    snapshot: Snapshot, entity_id: str, format: str, options: ExportOptions = _DEFAULTS
+) -> Iterator[str]:
+    """The export's triples about one entity, its facts and its neighbours. The id is its `Entity.id`."""
+    return SYNTAXES[format](entity_blocks(snapshot, entity_id, options), base_of(options.base_iri))
 
 
 def to_rdflib(snapshot: Snapshot, options: ExportOptions = _DEFAULTS) -> "rdflib.Graph":

@@ -1,7 +1,7 @@
 """Documents, entities and facts as Turtle blocks."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -31,9 +31,26 @@ def graph_blocks(snapshot: Snapshot, options: ExportOptions) -> Iterator[str]:
     schema = snapshot.schema
     for entity in snapshot.entities(min_confidence=options.min_confidence):
         yield _entity(entity, schema)
+    yield from _facts(snapshot.facts(min_confidence=options.min_confidence), schema, options)
+
+
+def entity_blocks(snapshot: Snapshot, entity_id: str, options: ExportOptions) -> Iterator[str]:
+    """An entity, the facts that it stands in, the entities at their other ends, and their documents."""
+    facts = snapshot.facts_of(entity_id, options.min_confidence)
+    ends = {end for fact in facts for end in (fact.subject, fact.object) if end}
+    for end in (entity_id, *sorted(ends - {entity_id})):
+        if entity := snapshot.entity(end):
+            yield _entity(entity, snapshot.schema)
+    yield from _facts(facts, snapshot.schema, options)
+    for cited in sorted({evidence.document for fact in facts for evidence in fact.evidence}):
+        if document := snapshot.document(cited, text=False):
+            yield _document(document, snapshot.document_date(cited))
+
+
+def _facts(facts: Iterable[Fact], schema: Schema, options: ExportOptions) -> Iterator[str]:
     date_relations = {name for name, relation in schema.relations.items() if relation.value == "date"}
     described: set[str] = set()
-    for fact in snapshot.facts(min_confidence=options.min_confidence):
+    for fact in facts:
         is_date = fact.relation in date_relations
         # A date attribute is dated by its own value, so that it too has years to compare.
         time = fact.time or (fact.value if is_date else None)

@@ -27,7 +27,7 @@ def files(graph):
 
 
 def as_a_new_process():
-    embedded._LastUsed.cache = None
+    embedded.LastUsed.cache = None
 
 
 def test_an_empty_graph_gives_no_rows(tmp_path):

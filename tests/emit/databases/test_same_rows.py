@@ -167,6 +167,9 @@ def test_limits(query):
     assert len(query("UNWIND range(1, 5) AS i RETURN i", max_rows=5)) == 5
     with pytest.raises(KgbuilderError, match="over 4 rows"):
         query("UNWIND range(1, 5) AS i RETURN i", max_rows=4)
+    for ending, kept, truncated in (("", 4, True), ("LIMIT 5", 4, True), ("SKIP 1", 4, False)):
+        rows = query(f"UNWIND range(1, 5) AS i RETURN i ORDER BY i {ending}", max_rows=4, truncate=True)
+        assert (len(rows), rows.truncated) == (kept, truncated)
     endless = "UNWIND range(1, 9999) AS i UNWIND range(1, 9999) AS j UNWIND range(1, 9999) AS k"
     with pytest.raises(KgbuilderError, match=r"time limit of 0\.2 s"):
         query(f"{endless} RETURN max(i + j + k)", timeout=0.2)

@@ -11,6 +11,7 @@ from rdflib import OWL, RDF, RDFS, SKOS, Literal, Namespace, URIRef
 from rdflib.namespace import DC, PROV
 
 from benchmarks.corpus import records
+from kgbuilder.emit.rdf import entity_rdf
 from tests.small_world import SENTENCE, SOURCE, fact, graph_of, small_world
 
 # rdflib's parsers use parts of it that it has deprecated.
@@ -224,3 +225,16 @@ def test_the_manuals_sparql_agrees_with_its_cypher(world, triples, sparql, cyphe
     assert expected
     rows = triples.query(PREFIXES + sparql, initNs={"none": BASE})
     assert [{key: str(value) for key, value in row.asdict().items()} for row in rows] == expected
+
+
+@pytest.mark.parametrize("syntax", ["ttl", "jsonld"])
+def test_one_entity_is_described_by_the_exports_own_triples(world, triples, syntax):
+    with world.snapshot() as snapshot:
+        (orbix,) = snapshot.find("Orbix")
+        text = "".join(entity_rdf(snapshot, orbix.id, syntax))
+    part = rdflib.Graph().parse(data=text, format=syntax.replace("jsonld", "json-ld"))
+    node = named(triples, "Orbix")
+    assert set(part) < set(triples)
+    for pattern in ((node, None, None), (None, None, node)):
+        assert set(part.triples(pattern)) == set(triples.triples(pattern))
+    assert named(part, "Mira Talven")
