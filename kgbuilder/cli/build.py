@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from kgbuilder.cli import options
 from kgbuilder.cli.options import DEFAULT_GRAPH, NEO4J_HELP, Extractor, GraphDir, command_line, flag
 from kgbuilder.cli.output import counted, say
 from kgbuilder.cli.progress import FAILURES_SHOWN, BuildMeter
@@ -15,10 +16,6 @@ from kgbuilder.graph import Graph
 from kgbuilder.report import BuildReport
 
 SOME_FAILED = 3
-
-
-def _reading(help: str, metavar: str | None = None) -> Any:
-    return typer.Option(help=help, metavar=metavar, rich_help_panel="Reading")
 
 
 def _running(help: str, metavar: str | None = None) -> Any:
@@ -54,21 +51,13 @@ def build(
         str | None, _running("Use the running Ray cluster at HOST:PORT, or auto.", "ADDRESS")
     ] = None,
     device: Annotated[Literal["auto", "cpu", "cuda"], _running("Where the model runs.")] = "auto",
-    text_field: Annotated[str | None, _reading("The key or column that holds the text.", "NAME")] = None,
-    id_field: Annotated[str | None, _reading("The key or column that holds the id.", "NAME")] = None,
-    date_field: Annotated[str | None, _reading("The key or column that holds the date.", "NAME")] = None,
-    about_from: Annotated[
-        Literal["folder", "filename"] | None, _reading("What names the person whom a biography is about.")
-    ] = None,
-    docred: Annotated[
-        Literal["text", "entities", "facts"], _reading("How much to take from DocRED and Tem-DocRED files.")
-    ] = "text",
-    input_format: Annotated[
-        str | None, _reading("The format of standard input and of files with no known extension.", "EXT")
-    ] = None,
-    encoding: Annotated[
-        str | None, _reading("The encoding of text files, if detection errs.", "NAME")
-    ] = None,
+    text_field: options.TextField = None,
+    id_field: options.IdField = None,
+    date_field: options.DateField = None,
+    about_from: options.AboutFrom = None,
+    docred: options.Docred = "text",
+    input_format: options.InputFormat = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """Add new and edited documents to the graph.
 

@@ -30,6 +30,25 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="Any of its names, or 
 NEO4J_HELP = "Credentials come from `NEO4J_USERNAME`, `NEO4J_PASSWORD` and `NEO4J_DATABASE`."
 
 
+def _reading(help: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=help, metavar=metavar, rich_help_panel="Reading")
+
+
+TextField = Annotated[str | None, _reading("The key or column that holds the text.", "NAME")]
+IdField = Annotated[str | None, _reading("The key or column that holds the id.", "NAME")]
+DateField = Annotated[str | None, _reading("The key or column that holds the date.", "NAME")]
+AboutFrom = Annotated[
+    Literal["folder", "filename"] | None, _reading("What names the person whom a biography is about.")
+]
+Docred = Annotated[
+    Literal["text", "entities", "facts"], _reading("How much to take from DocRED and Tem-DocRED files.")
+]
+InputFormat = Annotated[
+    str | None, _reading("The format of standard input and of files with no known extension.", "EXT")
+]
+Encoding = Annotated[str | None, _reading("The encoding of text files, if detection errs.", "NAME")]
+
+
 def flag(name: str, help: str) -> Any:
     return typer.Option(name, metavar="", help=help)
 
