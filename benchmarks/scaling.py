@@ -14,7 +14,6 @@ import tempfile
 import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import cycle, islice
@@ -23,6 +22,7 @@ from threading import Barrier
 
 import psutil
 
+from benchmarks.memory import mebibytes
 from kgbuilder import Graph
 from kgbuilder.extract import choose_extractor
 from kgbuilder.extract.base import Device, ExtractorSpec
@@ -117,12 +117,6 @@ def measure(texts: list[str], workers: int, extractor: ExtractorSpec | None = No
     result = running.result()
     result.all_mib, result.coordinator_mib = max(map(sum, samples)), max(sample[0] for sample in samples)
     return result
-
-
-def mebibytes(process: psutil.Process) -> float:
-    with suppress(psutil.Error):
-        return float(process.memory_full_info().pss / 2**20)
-    return 0
 
 
 def compare_memory(label: str, small: Measured, large: Measured) -> None:
