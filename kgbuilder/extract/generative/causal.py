@@ -37,9 +37,9 @@ def load_causal(
     return model.eval().requires_grad_(False), tokenizer
 
 
-def with_lora(model: Any, rank: int = 16) -> Any:
+def with_lora(model: Any, rank: int = 16, layers: str | list[str] = "all-linear") -> Any:
     """Rank 16 is the most that vLLM serves by default."""
-    config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM")
+    config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=layers, task_type="CAUSAL_LM")
     return get_peft_model(model, config)
 
 
