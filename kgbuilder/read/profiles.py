@@ -32,6 +32,7 @@ _LABELS = {
     "domain": "occupation",
     "positions_held": "position",
 }
+_NARROWER = {"birthplace": ("born in",), "achievements": ("founded", "award")}  # as `person` writes them
 _RELATION_FIELDS = ("social_relations", "family_relations")
 _DATED_FIELDS = ("achievements", "works", "positions_held")
 _PARTS = {
@@ -76,8 +77,8 @@ def profile_facts(record: Mapping[str, Any], text: str = "") -> Extraction:
                 role = parts.get("relation", label)
                 if field == "social_relations" or load_schema().lookup(role, "Person", "Person"):
                     label = role
-            elif field == "birthplace" and parts.get("relation") == "born in":  # as `person` writes it
-                label = "born in"
+            elif parts.get("relation") in _NARROWER.get(field, ()):
+                label = parts["relation"]
             times = (parts.get(part, "") for part in ("at", "since", "until"))
             claims.append(Claim(name, label, parts["value"], *times))
     entities = [Referent(person, "Person", (Mention(person),)) for person in dict.fromkeys(people)]

@@ -60,8 +60,8 @@ class Reader:
         elif isinstance(source, list | tuple):
             for part in source:
                 yield from self._listed(part)
-        elif (isinstance(source, Iterable | Document) and not isinstance(source, bytes)) or _is_langchain(
-            source
+        elif _is_langchain(source) or (
+            isinstance(source, Iterable | Document | Failure) and not isinstance(source, bytes)
         ):
             yield source
         else:

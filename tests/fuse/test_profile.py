@@ -79,10 +79,11 @@ def test_any_alias_finds_the_person_and_the_keys_can_be_the_papers(world):
         world.person("伯言").to_json("fr")
 
 
-def test_a_profile_can_be_imported_again(world, tmp_path):
-    profile = world.person("周慎之")
+@pytest.mark.parametrize("name", ["周慎之", "Gaius Verro"])
+def test_a_profile_can_be_imported_again(world, tmp_path, name):
+    profile = world.person(name)
     (tmp_path / "profile.json").write_text(json.dumps(profile.to_json("zh")))
-    assert plain(graph_of(tmp_path / "kg", tmp_path / "profile.json").person("周慎之")) == plain(profile)
+    assert plain(graph_of(tmp_path / "kg", tmp_path / "profile.json").person(name)) == plain(profile)
 
 
 def test_namesakes_are_listed_and_an_id_chooses(world):

@@ -47,3 +47,23 @@ def finished(client, answer):
     assert answer.status_code == 202, answer.text
     path = f"jobs/{answer.json()['id']}"
     return wait_until(lambda: (job := get(client, path))["finished"] and job)
+
+
+def id_of(client, name):
+    return get(client, "search", q=name)["items"][0]["id"]
+
+
+def refused(answer, status):
+    """The message of an answer with this status."""
+    assert answer.status_code == status, answer.text
+    return answer.json()["error"]
+
+
+def rows(client, cypher, **more):
+    answer = client.post("/api/query", json={"cypher": cypher, **more})
+    assert answer.status_code == 200, answer.text
+    return answer.json()["rows"]
+
+
+def files_holding(folder, words):
+    return [file for file in folder.rglob("*") if file.is_file() and words.encode() in file.read_bytes()]

@@ -8,15 +8,20 @@ from pathlib import Path
 import pytest
 
 from kgbuilder import Graph
+from kgbuilder.store import Store
 
 FIXTURE = Path(__file__).with_name("format_1")
 
 
+def unpack(folder):
+    (folder / "graph.sqlite").write_bytes(gzip.decompress((FIXTURE / "graph.sqlite.gz").read_bytes()))
+    shutil.copy(FIXTURE / "corrections.toml", folder)
+    return Graph(folder)
+
+
 @pytest.fixture
 def graph(tmp_path):
-    (tmp_path / "graph.sqlite").write_bytes(gzip.decompress((FIXTURE / "graph.sqlite.gz").read_bytes()))
-    shutil.copy(FIXTURE / "corrections.toml", tmp_path)
-    return Graph(tmp_path)
+    return unpack(tmp_path)
 
 
 def lines(path):
@@ -35,6 +40,19 @@ def test_it_opens_whole(graph, tmp_path):
     assert sorted(fact.value for fact in status.conflicts) == ["1954-07-14", "1955"]
     assert [correction.action for correction in status.corrections] == ["merge", "reject", "amend"]
     assert not status.lapsed
+
+
+def test_its_narrower_indexes_serve_until_a_writer_widens_them(graph, tmp_path):
+    def read():
+        with graph.browse() as browser:
+            return browser.snapshot.is_quick_on_hubs(), browser.facts("Orbix"), browser.timeline("Orbix")
+
+    was_quick, *before = read()
+    with Store(tmp_path).writer():
+        pass
+    is_quick, *after = read()
+    assert (was_quick, is_quick, before) == (False, True, after)
+    test_it_opens_whole(graph, tmp_path)
 
 
 def test_it_can_be_built_on_corrected_and_removed_from(graph):
