@@ -16,10 +16,11 @@ from kgbuilder.fuse.timeline import timeline_order
 from kgbuilder.fuse.years import Life, years_of
 from kgbuilder.records import Entity
 from kgbuilder.store import MissingError, Snapshot
-from kgbuilder.store.excerpts import Bunch, Direction, Size, Supported, sizes_by_relation
+from kgbuilder.store.excerpts import Bunch, Direction, Supported, sizes_by_relation
 from kgbuilder.store.search_index import SearchIndex, open_index
 
 _NAMES_PER_HIT = 4  # an entity's aliases often match as well
+_ENTITIES_PER_DOCUMENT = 60
 _UNKNOWN_LIFE = Life(None, None)
 
 
@@ -41,22 +42,18 @@ class Browser:
             self._index.close()
         self.snapshot.__exit__(kind, error, traceback)
 
-    def search(self, text: str, type: str | None = None, limit: int = 20) -> list[views.Hit]:
+    def search(self, text: str, type: str | None = None, limit: int = 20, offset: int = 0) -> list[views.Hit]:
         """Equal names first, then those whose words begin so; in each group the best connected first."""
         index, text = self._full_index(), text.encode(errors="replace").decode()
         if type is not None and (type := self.snapshot.schema.entity_type(type)) is None:
             raise UsageError(f"unknown type; the schema has {', '.join(self.snapshot.schema.types)}")
-        matched: dict[str, str] = {}
-        equal = index.spelled(text, type, limit * _NAMES_PER_HIT)
-        wanted, found = limit * _NAMES_PER_HIT, index.beginning(text, type, limit * _NAMES_PER_HIT)
-        while len(found) == wanted and len({name.entity for name in found}) < limit:
+        wanted = (offset + limit) * _NAMES_PER_HIT
+        equal, found = index.spelled(text, type, wanted), index.beginning(text, type, wanted)
+        while len(found) == wanted and len({name.entity for name in found}) < offset + limit:
             found = index.beginning(text, type, wanted := wanted * _NAMES_PER_HIT)
-        sizes = index.sizes({name.entity for name in equal + found})
-        edges = {entity: size.edges for entity, size in sizes.items()}
-        for group in (equal, found):
-            for name in sorted(group, key=lambda n: (-edges.get(n.entity, 0), not n.is_main, n.folded)):
-                matched.setdefault(name.entity, name.text)
-        summaries = self._summaries(list(matched)[:limit], sizes)
+        matched = {name.entity: name.text for name in sorted(found, key=lambda name: name.is_main) + equal}
+        ranked = list(dict.fromkeys(name.entity for name in equal + found))
+        summaries = self._summaries(ranked[offset : offset + limit])
         return [views.Hit(**vars(summary), matched=matched[summary.id]) for summary in summaries]
 
     def id_of(self, name: str) -> str:
@@ -146,9 +143,10 @@ class Browser:
         shown = list(quotes(self.snapshot, fact, pieces[offset : offset + limit]))
         return views.SourcedFact(**vars(view), evidence=Page(len(pieces), shown))
 
-    def documents(self, prefix: str = "", limit: int = 50, offset: int = 0) -> Page[views.DocumentBrief]:
+    def documents(self, part: str = "", limit: int = 50, offset: int = 0) -> Page[views.DocumentBrief]:
+        """Those with this `part` in their ids, in any letter case."""
         snapshot = self.snapshot
-        total, ids = snapshot.excerpts.document_ids(prefix, limit, offset)
+        total, ids = snapshot.excerpts.document_ids(part, limit, offset)
         titles = {name: title_of(snapshot.document(name, text=False)) for name in ids}
         return Page(total, [views.DocumentBrief(n, titles[n], snapshot.document_date(n)) for n in ids])
 
@@ -156,7 +154,10 @@ class Browser:
         if (document := self.snapshot.document(document_id)) is None:
             raise MissingError(f"the graph has no document {document_id[:200]!r}")
         date = self.snapshot.document_date(document.id)
-        return views.DocumentView(document.id, title_of(document), date, document.source, document.text)
+        named = self._summaries(self.snapshot.excerpts.entities_of(document.id)[:_ENTITIES_PER_DOCUMENT])
+        return views.DocumentView(
+            document.id, title_of(document), date, document.source, document.text, named
+        )
 
     def conflicts(self, limit: int = 20, offset: int = 0) -> Page[views.Conflict]:
         total, disputes = self.snapshot.excerpts.conflicts(limit, offset)
@@ -201,13 +202,12 @@ class Browser:
         of_person = (entity.type if is_subject else bunch.other_type) == "Person"
         return year is None or years_of(bunch.time, None, *lives, of_person=of_person).may_include(year)
 
-    def _summaries(self, ids: Iterable[str], sizes: dict[str, Size] | None = None) -> list[views.Summary]:
+    def _summaries(self, ids: Iterable[str]) -> list[views.Summary]:
         """Sizes come from the index where there is one: a hub takes milliseconds to count."""
         entities = self._cast.load(ids)
         wanted = {entity.id for entity in entities}
-        if sizes is None:
-            self._index = self._index or open_index(self.snapshot, make=False)
-            sizes = self._index.sizes(wanted) if self._index else {}
+        self._index = self._index or open_index(self.snapshot, make=False)
+        sizes = self._index.sizes(wanted) if self._index else {}
         if missing := wanted - sizes.keys():
             sizes = sizes | dict(self.snapshot.excerpts.sizes(missing))
         return [self._cast.summary(entity, sizes[entity.id]) for entity in entities]

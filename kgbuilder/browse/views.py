@@ -101,6 +101,7 @@ class DocumentBrief:
 class DocumentView(DocumentBrief):
     source: Mapping[str, Any]
     text: str
+    entities: list[Summary]  # the first few, the most often named first
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Bounded reads of a snapshot. Of a much-linked entity, they count in an index and read a page."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
@@ -17,6 +18,7 @@ from kgbuilder.records import Entity, EntityMention, Fact
 from kgbuilder.store.database import EACH, listed
 from kgbuilder.store.rows import fact_from, mentions_from
 from kgbuilder.store.tables import NEW
+from kgbuilder.store.upkeep import load_readings
 
 Direction = Literal["out", "in"]
 
@@ -155,12 +157,23 @@ class Excerpts:
         query = "SELECT document, body FROM mentions WHERE entity = ? AND document = ?"
         return mentions_from(self._db.execute(query, (entity, document)))
 
-    def document_ids(self, prefix: str, limit: int, offset: int) -> tuple[int, list[str]]:
-        """How many ids begin so, and a page of them."""
-        source = f"documents WHERE id >= ?1 AND id < ?1 || char(0x10FFFF) AND +state != {NEW}"
-        (total,) = self._db.execute(f"SELECT count(*) FROM {source}", (prefix,)).fetchone()
-        page = f"SELECT id FROM {source} ORDER BY id LIMIT ?2 OFFSET ?3"
-        return total, [name for (name,) in self._db.execute(page, (prefix, limit, offset))]
+    def entities_of(self, document: str) -> list[str]:
+        """The most often named first."""
+        mentions: Counter[str] = Counter()
+        for placed in load_readings(self._db, [document]):
+            for party, entity in zip(placed.reading.parties, placed.placement.entities, strict=True):
+                mentions.update({entity: len(party.mentions)} if entity else {})
+        return [entity for entity, _ in mentions.most_common()]
+
+    def document_ids(self, part: str, limit: int, offset: int) -> tuple[int, list[str]]:
+        """How many ids hold this part, and a page of them. SQLite knows the letter case of ASCII only."""
+        query = (
+            f"SELECT json_group_array(id) FROM (SELECT id FROM documents WHERE +state != {NEW} ORDER BY id)"
+        )
+        ids = json.decode(self._db.execute(query).fetchone()[0])
+        if part := part.casefold():
+            ids = [name for name in ids if part in name.casefold()]
+        return len(ids), ids[offset : offset + limit]
 
     def _supported(self, row: Sequence[Any]) -> Supported:
         topic, tail, shape, subject, other, value, time, conflict = row

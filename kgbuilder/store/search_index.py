@@ -19,7 +19,7 @@ from kgbuilder.store.database import BUSY_SECONDS, EACH, explained, listed, run_
 from kgbuilder.store.excerpts import Size
 from kgbuilder.store.snapshot import Snapshot
 
-VERSION = 1  # raise it when the tables or `fold` change: the index is then made again
+VERSION = 2  # raise it when the tables or `fold` change: the index is then made again
 _BATCH = 5000
 _MOST_WORDS = 16  # of a search
 # These scripts put no spaces between words, so each character is indexed as one.
@@ -213,12 +213,12 @@ def _lock(directory: Path, wait: bool = True) -> Iterator[None]:
 
 def _rows(entity: str, entity_type: str, names: list[str], size: Size) -> Iterator[tuple[object, ...]]:
     """A name's number orders it by its entity's edges, so a search can stop at the first that it finds."""
-    obscurity = 127 - int(4 * math.log2(size.edges + 1))
+    obscurity = max(0, 1023 - int(40 * math.log2(size.edges + 1)))
     for position, text in enumerate(names):
         folded, is_main = fold(text), position == 0
-        own = number(f"{entity} {is_main} {text}".encode()) >> 7
+        own = number(f"{entity} {entity_type} {is_main} {text}".encode()) >> 10
         words = f"{_spaced(folded)} {_type_word(entity_type)}"
-        yield obscurity << 56 | own, folded, entity, entity_type, is_main, text, words
+        yield obscurity << 53 | own, folded, entity, entity_type, is_main, text, words
 
 
 def _spaced(folded: str) -> str:

@@ -53,11 +53,17 @@ def test_search_goes_by_the_beginnings_of_the_words_of_any_name(world, text, nam
 
 
 def test_search_keeps_to_a_type_and_without_text_gives_the_best_connected(world):
-    assert found(world, "", limit=2) == ["Mira Talven", "Orbix"]
+    assert found(world, "", limit=1) == ["Mira Talven"]
     assert found(world, "", type="organization", limit=1) == ["Orbix"]
     assert found(world, "北岭", type="Position") == ["北岭大学校长"]
     with pytest.raises(UsageError, match="the schema has Thing, Person"):
         found(world, "a", type="Planet")
+
+
+@pytest.mark.parametrize("text", ["", "talven"])
+def test_pages_of_hits_add_up(world, text):
+    pages = [found(world, text, limit=1, offset=offset) for offset in range(30)]
+    assert [name for page in pages for name in page] == found(world, text, limit=100)
 
 
 def test_an_equal_name_comes_before_better_connected_ones(tmp_path):

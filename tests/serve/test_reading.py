@@ -18,15 +18,16 @@ def test_a_reader_goes_from_a_search_to_the_sentence(api):
     assert get(api, f"{mira}/mentions", limit=1)["total"] == 3
     (job,) = get(api, f"{mira}/neighbourhood", relation="WORKED_FOR", year=1995)["edges"]
     quote = get(api, f"facts/{job['id']}")["evidence"]["items"][0]
-    text = get(api, "document", id=quote["document"])["text"]
-    assert text[quote["start"] : quote["end"]] == quote["text"] == SENTENCE
+    document = get(api, "document", id=quote["document"])
+    assert document["entities"][0]["name"] == "Mira Talven"
+    assert document["text"][quote["start"] : quote["end"]] == quote["text"] == SENTENCE
 
 
 def test_status_counts_as_the_command_line_does(api, world):
     status = get(api, "status")
     assert status["counts"] == world.status("en").counts._asdict()
     assert status["limits"] == {"upload_bytes": 1 << 20, "query_rows": 50, "query_seconds": 3}
-    assert [each["id"] for each in get(api, "documents", q="p")["items"]] == ["painter", "player"]
+    assert [each["id"] for each in get(api, "documents", q="ER")["items"]] == ["painter", "player"]
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ async def add_documents(service: Served, request: Request, response: Response) -
 @router.get("/documents")
 async def documents(
     service: Served,
-    q: Annotated[str, Query(description="How the id begins.")] = "",
+    q: Annotated[str, Query(description="A part of the id, in any letter case.")] = "",
     limit: Limit = 50,
     offset: Offset = 0,
 ) -> Page[views.DocumentBrief]:
@@ -73,7 +73,7 @@ async def documents(
 
 @router.get("/document")
 async def document(service: Served, id: str) -> views.DocumentView:
-    """One document, with its text."""
+    """One document, with its text and the entities that it names most."""
     return await service.read(lambda browser: browser.document(id))
 
 

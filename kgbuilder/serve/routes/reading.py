@@ -10,6 +10,8 @@ from kgbuilder.browse.views import Page
 from kgbuilder.serve.routes.common import BaseIri, Limit, MinConfidence, Offset, Served
 from kgbuilder.store.excerpts import Direction
 
+FURTHEST_HIT = 100_000  # a search reads all the hits before its page
+
 router = APIRouter(prefix="/api", tags=["Read"])
 
 
@@ -25,11 +27,15 @@ class EntityPage(views.Details):
 
 @router.get("/search")
 async def search(
-    service: Served, q: Annotated[str, Query(max_length=1000)] = "", type: str = "", limit: Limit = 20
+    service: Served,
+    q: Annotated[str, Query(max_length=1000)] = "",
+    type: str = "",
+    limit: Limit = 20,
+    offset: Annotated[int, Query(ge=0, le=FURTHEST_HIT)] = 0,
 ) -> Hits:
     """Entities by any name or alias, or the beginnings of its words. With no text, the best connected."""
     await service.indexed()
-    return Hits(await service.read(lambda browser: browser.search(q, type or None, limit)))
+    return Hits(await service.read(lambda browser: browser.search(q, type or None, limit, offset)))
 
 
 @router.get("/entities/{id}")
