@@ -85,6 +85,20 @@ class Browser:
         ]
         return self._page(entity, bunches, limit, offset)
 
+    def edges(
+        self, subject: str, relation: str, object: str, time: str | None = None, limit: int = 20
+    ) -> Page[views.FactView]:
+        """The facts that a row of a query may stand for: those between any bearers of the two names."""
+        snapshot = self.snapshot
+        objects = [entity.id for entity in snapshot.find(object)]
+        found = [
+            edge
+            for entity in snapshot.find(subject)
+            for edge in snapshot.excerpts.edges(entity.id, relation, objects)
+            if time in (None, edge.fact.time)
+        ]
+        return Page(len(found), self._cast.facts(found[:limit]))
+
     def neighbourhood(
         self,
         name: str,

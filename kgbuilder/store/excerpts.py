@@ -108,6 +108,12 @@ class Excerpts:
             offset = max(0, offset - bunch.size)
         return found
 
+    def edges(self, subject: str, relation: str, objects: Collection[str]) -> list[Supported]:
+        query = f"""{_HEAD} FROM {_AT_END["out"]} AND object IN (SELECT value FROM json_each(:objects))
+            AND +shape IN (SELECT number FROM shapes WHERE relation = :relation) ORDER BY topic, tail"""
+        asked = {"entity": subject, "relation": relation, "objects": listed(objects)[0]}
+        return list(map(self._supported, self._db.execute(query, asked).fetchall()))
+
     def conflicts(self, limit: int, offset: int) -> tuple[int, list[list[Supported]]]:
         """How many disputes there are, and the rival facts of a page of them."""
         disputed = "facts WHERE rank = 0 AND conflict = 1"

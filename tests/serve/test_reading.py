@@ -23,6 +23,13 @@ def test_a_reader_goes_from_a_search_to_the_sentence(api):
     assert document["text"][quote["start"] : quote["end"]] == quote["text"] == SENTENCE
 
 
+def test_a_row_of_the_library_leads_to_its_fact(api):
+    for row in api.post("/api/query", json={"name": "as-of", "params": {"date": "1995"}}).json()["rows"]:
+        (fact,) = get(api, "facts", **row)["items"]
+        assert (fact["object"]["name"], fact["time"]) == (row["object"], row["time"])
+    assert get(api, "facts", **row | {"time": "1066"})["total"] == 0
+
+
 def test_status_counts_as_the_command_line_does(api, world):
     status = get(api, "status")
     assert status["counts"] == world.status("en").counts._asdict()

@@ -101,6 +101,14 @@ async def mentions(service: Served, id: str, limit: Limit = 50, offset: Offset =
     return await service.read(lambda browser: browser.appearances(id, limit, offset))
 
 
+@router.get("/facts")
+async def edges(
+    service: Served, subject: str, relation: str, object: str, time: str = "", limit: Limit = 20
+) -> Page[views.FactView]:
+    """The edges between two entities, each given by a name or an id. `time` is EDTF, as in a query's row."""
+    return await service.read(lambda browser: browser.edges(subject, relation, object, time or None, limit))
+
+
 @router.get("/facts/{id}")
 async def fact(service: Served, id: str, limit: Limit = 20, offset: Offset = 0) -> views.SourcedFact:
     """A fact, with a page of the passages that state it."""
