@@ -165,11 +165,16 @@ class Assembly:
         if thing.given:
             return thing.given
         mentions = tuple(map(self._mention, sorted(thing.offsets))) or (Mention(thing.name),)
-        # The first full name, not the longest: a birth name or a courtesy name comes after the usual one.
-        names = [mention.text for mention in mentions]
-        name = next((name for name in names if len(words_of(name)) > 1), max(names, key=len))
-        name = " ".join(name.split()).removeprefix("the ")
+        name = usual_name([mention.text for mention in mentions], thing.kind)
         return Referent(name, TYPE_OF_KIND.get(thing.kind, "Thing"), mentions)
+
+
+def usual_name(names: Sequence[str], kind: Kind) -> str:
+    """The first full name, not the longest: a birth name or a foreign one comes after the usual one."""
+    if kind != Kind.PERSON and not names[0].isupper():
+        names = [name for name in names if set(words_of(names[0])) <= set(words_of(name))]
+    name = next((name for name in names if len(words_of(name)) > 1), max(names, key=len))
+    return " ".join(name.split()).removeprefix("the ")
 
 
 def _offsets_of(referent: Referent) -> set[Offsets]:

@@ -23,6 +23,7 @@ from kgbuilder.extract.encoder.windows import Window
 
 MAX_MENTIONS = 110  # a window; the pair head's cost grows with the square
 ROLES = ("at", "since", "until")
+_NEARLY = 0.85
 
 Floats = NDArray[np.float32]
 
@@ -124,12 +125,18 @@ class Decoder:
     def _date_links(self, reading: Reading, logits: Floats) -> None:
         times = [span for span in reading.spans if span.kind == Kind.TIME]
         chances = sigmoid(logits[: len(reading.links), : len(times)])
-        # Summed, so that doubt between "in 1991" and "from 1991" does not lose the date.
-        for row, column in zip(*np.nonzero(chances.sum(axis=2) > self._settings.time_threshold), strict=True):
+        for row, column, role in chosen_times(chances, self._settings.time_threshold):
             link = reading.links[row]
             if self._settings.labels[link.label].timed:
-                dated = (times[column], ROLES[chances[row, column].argmax()])
-                reading.links[row] = link._replace(times=(*link.times, dated))
+                reading.links[row] = link._replace(times=(*link.times, (times[column], ROLES[role])))
+
+
+def chosen_times(chances: Floats, threshold: float) -> list[tuple[int, int, int]]:
+    """From `chances` [fact, time, role]: a second time in one role must be nearly as sure as the first."""
+    # Summed, so that doubt between "in 1991" and "from 1991" does not lose the date.
+    in_role = np.eye(len(ROLES))[chances.argmax(axis=2)] * chances.sum(axis=2, keepdims=True)
+    surest = in_role.max(axis=1, keepdims=True, initial=0)
+    return list(map(tuple, np.argwhere((in_role > threshold) & (in_role >= _NEARLY * surest)).tolist()))
 
 
 def best_span(spans: Sequence[Span]) -> Span:
