@@ -22,6 +22,7 @@ BENCHMARKS = {
     "alignment": ("", "--names 2000"),
     "neo4j_sync": ("", "--documents 2000"),
     "queries": ("--neo4j", "--documents 2000"),
+    "service": ("", "--documents 2000 --seconds 5"),
     "rdf": ("", "--documents 2000 --peer-documents 200"),
 }
 

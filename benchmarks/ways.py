@@ -70,6 +70,7 @@ class Python:
 class Http:
     def __init__(self, client: httpx.Client) -> None:
         self._client = client
+        self.port = client.base_url.port or 80
 
     def _ask(self, method: str, path: str, **options: Any) -> Any:
         return self._client.request(method, path, **options).raise_for_status().json()
@@ -130,7 +131,7 @@ def python(graph: Path) -> Iterator[Way]:
 
 
 @contextmanager
-def http(graph: Path) -> Iterator[Way]:
+def http(graph: Path) -> Iterator[Http]:
     command = [*KGBUILDER, "serve", "--port", "0", "--graph", str(graph)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
