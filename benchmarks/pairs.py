@@ -1,15 +1,19 @@
 """What each added part of a pair classifier is worth, and how fast a trained one is.
 
-python -m benchmarks.pairs parts TRAINING_FILE [--base MODEL] [--pairs N] [--epochs N] [--seed N] [PART...]
+python -m benchmarks.pairs parts TRAINING_FILE [--base MODEL] [--pairs N] [--epochs N] [--seeds N] [PART...]
 python -m benchmarks.pairs refinement TEST_FILE CARME_FOLDER... [--every N]
 python -m benchmarks.pairs speed TEST_FILE FOLDER... [--every N]
 """
 
 import argparse
 import time
+from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+from unittest.mock import patch
 
 from kgbuilder.evaluate.pairs import PairEvaluation
 from kgbuilder.evaluation import evaluate_pairs
@@ -20,27 +24,45 @@ from kgbuilder.pairs import Example
 from kgbuilder.read.pairs import read_pairs
 from kgbuilder.train import train
 
-PARTS = {
-    "plain": {},
-    "contrastive": {"contrastive": 0.1},
-    "glosses": {"glosses": True},
-    "context": {"context": True, "top_k": 1},
-}
 SCORED_PAIRS = 2000
 
 
+class Part(NamedTuple):
+    method: str
+    options: Mapping[str, Any] = {}
+    constant: tuple[str, float] | None = None  # one that no option reaches, and its value
+
+
+PARTS = {
+    "svm": Part("svm"),
+    "counts": Part("svm", {"features": "counts"}),
+    "equal-classes": Part("svm", constant=("svm._HEAVIEST_CLASS", 1.0)),
+    "pair-encoder": Part("pair-encoder"),
+    "flat-rate": Part("pair-encoder", constant=("lesson._DECAY", 1e-9)),
+    "contrastive": Part("pair-encoder", {"contrastive": 0.1}),
+    "glosses": Part("pair-encoder", {"glosses": True}),
+    "context": Part("pair-encoder", {"context": True, "top_k": 1}),
+}
+
+
 def parts(options: argparse.Namespace) -> None:
-    """Trains and scores on two separate samples of a training file."""
-    examples = read_pairs(options.data)
-    Random(0).shuffle(examples)
-    with TemporaryDirectory() as scratch:
-        scored, training = Path(scratch, "scored.txt"), Path(scratch, "training.txt")
-        write_tagged(examples[:SCORED_PAIRS], scored)
-        write_tagged(examples[SCORED_PAIRS:][: options.pairs], training)
-        for name in options.names or PARTS:
-            chosen = {"base": options.base, "epochs": options.epochs, "seed": options.seed, "contrastive": 0}
-            train(training, Path(scratch, name), method="pair-encoder", held_out=0, **chosen | PARTS[name])
-            report(name, evaluate_pairs(scored, Path(scratch, name)))
+    """Trains and scores on two separate samples of a training file. Each seed draws them anew."""
+    for seed in range(options.seeds):
+        examples = read_pairs(options.data)
+        Random(seed).shuffle(examples)
+        with TemporaryDirectory() as scratch:
+            scored, training = Path(scratch, "scored.txt"), Path(scratch, "training.txt")
+            write_tagged(examples[:SCORED_PAIRS], scored)
+            write_tagged(examples[SCORED_PAIRS:][: options.pairs], training)
+            for name in options.names or PARTS:
+                method, chosen, constant = PARTS[name]
+                if method != "svm":
+                    chosen = {"base": options.base, "epochs": options.epochs, **chosen}
+                with (
+                    patch(f"kgbuilder.train.pairs.{constant[0]}", constant[1]) if constant else nullcontext()
+                ):
+                    train(training, Path(scratch, name), method=method, held_out=0, seed=seed, **chosen)
+                report(f"{name}, seed {seed}", evaluate_pairs(scored, Path(scratch, name)))
 
 
 def refinement(options: argparse.Namespace) -> None:
@@ -91,7 +113,7 @@ def main() -> None:
     parser.add_argument("--base", default="sentence-transformers/all-MiniLM-L6-v2")
     parser.add_argument("--pairs", type=int, default=3000, help="to train on")
     parser.add_argument("--epochs", type=float, default=2)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--every", type=int, default=1, help="take every Nth pair of the file")
     options = parser.parse_intermixed_args()
     jobs[options.job](options)

@@ -60,14 +60,19 @@ def evaluate(
 
 
 def evaluate_pairs(
-    data: StrPath, classifier: StrPath, *, sparql: str | None = None, device: DeviceChoice = "auto"
+    data: StrPath,
+    classifier: StrPath,
+    *,
+    sparql: str | None = None,
+    device: DeviceChoice = "auto",
+    progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> PairEvaluation:
     """Scores a pair classifier on the pairs that `data` marks. No graph is built."""
     from kgbuilder.extract.pairs.model import PairModel
 
     examples, placement = read_pairs(Path(data)), Placement(device=device)
     model = PairModel(Path(classifier), placement.device_among(local_gpus(placement)), sparql)
-    found = [label for label, _ in model.classify([pair for pair, _ in examples])]
+    found = [label for label, _ in model.classify([pair for pair, _ in examples], progress)]
     labelled = [label for _, label in examples]
     known = {label.relation for label in model.settings.pair_labels}
     if strange := sorted({label.relation for label in labelled if label.is_relation} - known):

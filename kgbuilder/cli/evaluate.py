@@ -8,7 +8,7 @@ import typer
 from kgbuilder.cli.build import SOME_FAILED
 from kgbuilder.cli.options import DEFAULT_GRAPH, Extractor, ReportFormat
 from kgbuilder.cli.output import counted, say, show, show_json, show_rows
-from kgbuilder.cli.progress import BuildMeter
+from kgbuilder.cli.progress import BuildMeter, Meter
 from kgbuilder.errors import UsageError
 
 
@@ -46,7 +46,14 @@ def evaluate(
             from kgbuilder.evaluate.pairs_chart import check_chart_file, draw_confusion
 
             check_chart_file(confusion)
-        result = evaluate_pairs(data, extractor, sparql=sparql, device=device).to_json()
+        with Meter("Starting") as bar:
+
+            def progress(done: int, total: int) -> None:
+                bar.update("Labelling", f"{done:,} of {counted(total, 'pair')}", done / total)
+
+            result = evaluate_pairs(
+                data, extractor, sparql=sparql, device=device, progress=progress
+            ).to_json()
         _show_pairs(result, format)
         if confusion:
             draw_confusion(result["confusion"], confusion)

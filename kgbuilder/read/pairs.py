@@ -118,7 +118,7 @@ def _of_gds(line: str) -> Example | str:
     if len(cells) < _GDS_COLUMNS or not all(cells):
         return f"it must have {_GDS_COLUMNS} columns, separated by tabs"
     subject_id, object_id, subject, target, relation, text = cells
-    text = text.removesuffix(_GDS_END).strip()
+    text = text.partition(_GDS_END)[0].strip()
     subjects, targets = _places(subject, text), _places(target, text)
     if not (subjects and targets):
         return f"its text does not hold both {subject[:40]!r} and {target[:40]!r}"

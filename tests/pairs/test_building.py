@@ -6,7 +6,7 @@ from kgbuilder.extract import choose_extractor
 TEXTS = {
     "born": "It was a cold year. Vienna is the birthplace of Mira Talven.",
     "work": "Jon Arvel joined Siemens in 1991. Jon Arvel read about Microsoft.",
-    "types": "Microsoft was born in Seattle.",
+    "types": "Seattle is the birthplace of Lumex Corporation.",
     "chinese": "周慎之，字伯言，湖南湘乡人。",
 }
 
@@ -24,4 +24,15 @@ def test_a_classifier_labels_the_pairs_of_the_encoders_entities(svm, tmp_path):
         ("Jon Arvel", "WORKED_FOR", "Siemens", "1991/", "Jon Arvel joined Siemens in 1991."),
     }
     assert all(0.5 <= fact.confidence <= 1 for fact in facts)
-    assert "Microsoft" in names.values()
+    assert "Lumex Corporation" in names.values()
+
+
+def test_the_users_schema_says_which_types_a_label_joins(svm, tmp_path):
+    schema = tmp_path / "schema.toml"
+    schema.write_text(
+        '[relations.STARTED_IN]\nsubject = "Organization"\nobject = "Place"\nsynonyms = ["born in"]'
+    )
+    graph = Graph(tmp_path / "kg")
+    graph.build([{"id": "types", "text": TEXTS["types"]}], extractor=svm, schema=schema, workers=0)
+    with graph.snapshot() as found:
+        assert [fact.relation for fact in found.facts()] == ["STARTED_IN"]

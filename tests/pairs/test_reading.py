@@ -60,7 +60,7 @@ def test_gds(read):
         "/m/1\t/m/2\tIvo_Lenn_\tLyon\t/people/person/place_of_birth\tLyonnais: in Lyon , Ivo_Lenn_ was born.",
         "/m/3\t/m/2\tAda_of_Lyon\tLyon\tNA\tAda_of_Lyon sang.",
     ]
-    assert read("".join(f"{row} ###END### \n" for row in rows), "dev.tsv") == [
+    assert read("".join(f"{row} ###END### \ta remark\n" for row in rows), "dev.tsv") == [
         (
             "Lyonnais: in Lyon , Ivo Lenn  was born.",
             "Lyon",

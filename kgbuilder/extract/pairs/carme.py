@@ -5,7 +5,6 @@ from pathlib import Path
 
 from kgbuilder.extract.base import Device
 from kgbuilder.extract.generative.asking import Model, Prompt, Reply, Unanswered
-from kgbuilder.extract.generative.causal import load_causal, pack_weights
 from kgbuilder.extract.generative.decoding import LocalModel
 from kgbuilder.extract.pairs.cropping import cropped
 from kgbuilder.extract.pairs.settings import ClassifierSettings
@@ -52,9 +51,7 @@ class Carme:
     @classmethod
     def load(cls, folder: Path, settings: ClassifierSettings, device: Device) -> "Carme":
         assert settings.base
-        model, tokenizer = load_causal(settings.base, device, folder if settings.tuned else None)
-        pack_weights(model)
-        return cls(LocalModel(model, tokenizer), settings)
+        return cls(LocalModel.load(settings.base, device, folder if settings.tuned else None), settings)
 
     def prompts(self, pairs: Sequence[Pair]) -> list[Prompt]:
         opening = instruction(self._settings)

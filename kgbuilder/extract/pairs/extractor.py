@@ -9,7 +9,7 @@ from kgbuilder.extract.pairs.model import PairModel
 from kgbuilder.normalize.labels import Labels, object_type_of
 from kgbuilder.pairs import Sentences
 from kgbuilder.records import Document, Extraction, Failure, Mention, Referent, Statement
-from kgbuilder.schema import DATE, THING, Meaning, load_schema
+from kgbuilder.schema import DATE, THING, Meaning, Schema
 
 LEAST_CONFIDENCE = 0.5  # a fact must be likelier than not
 
@@ -18,10 +18,11 @@ _SUBJECT_TYPES = {"per:": "Person", "/people/": "Person", "org:": "Organization"
 
 
 class PairExtractor:
-    def __init__(self, entities: Extractor, model: PairModel) -> None:
+    def __init__(self, entities: Extractor, model: PairModel, schema: Schema) -> None:
         self._entities = entities
         self._model = model
-        self._labels = Labels(load_schema())
+        self._schema = schema
+        self._labels = Labels(schema)
         relations = {label.relation for label in model.settings.pair_labels if label.is_relation}
         self._takes_dates = any(self._fits(relation, THING, DATE) for relation in relations)
 
@@ -52,7 +53,7 @@ class PairExtractor:
                 continue
             subject, target = meeting.things[:: -1 if label.backward else 1]
             if subject < len(found.referents) and self._fits(
-                label.relation, *_types(things, subject, target)
+                label.relation, *self._types(things, subject, target)
             ):
                 end = target if target < len(found.referents) else things[target].mentions[0]
                 fact = Statement(
@@ -89,17 +90,16 @@ class PairExtractor:
         if isinstance(statement.object, Mention):
             return None
         ends = statement.subject, statement.object
-        if (meaning := self._meaning(statement.label, *_types(things, *ends))) is None:
+        if (meaning := self._meaning(statement.label, *self._types(things, *ends))) is None:
             return None
-        is_symmetric = load_schema().relation(meaning.relation).symmetric
+        is_symmetric = self._schema.relation(meaning.relation).symmetric
         ordered = frozenset(ends) if is_symmetric else ends[:: -1 if meaning.inverse else 1]
         return statement.passage, meaning.relation, ordered
 
-
-def _types(things: Sequence[Referent], subject: int, target: int) -> tuple[str, str]:
-    kinds = (things[end].type or THING for end in (subject, target))
-    first, second = (kind if kind == DATE else load_schema().entity_type(kind) or THING for kind in kinds)
-    return first, second
+    def _types(self, things: Sequence[Referent], subject: int, target: int) -> tuple[str, str]:
+        kinds = (things[end].type or THING for end in (subject, target))
+        first, second = (kind if kind == DATE else self._schema.entity_type(kind) or THING for kind in kinds)
+        return first, second
 
 
 def _dates(found: Extraction) -> list[Referent]:

@@ -1,6 +1,6 @@
 """A trained folder as a Classifier."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from safetensors import SafetensorError
@@ -11,6 +11,8 @@ from kgbuilder.extract.pairs.background import Background
 from kgbuilder.extract.pairs.base import Classifier
 from kgbuilder.extract.pairs.settings import ClassifierSettings
 from kgbuilder.pairs import Pair, Prediction
+
+_AT_ONCE = 512  # pairs, between two reports of progress
 
 
 class PairModel:
@@ -31,9 +33,16 @@ class PairModel:
             cause = " ".join(str(error).split())[:300]
             raise KgbuilderError(f"cannot load the classifier in {folder}: {cause}") from error
 
-    def classify(self, pairs: Sequence[Pair]) -> list[Prediction]:
+    def classify(
+        self, pairs: Sequence[Pair], progress: Callable[[int, int], None] = lambda done, total: None
+    ) -> list[Prediction]:
         """Where the model reads context, it comes from these pairs."""
-        return self._classifier.classify(self._background.added_to(pairs)) if pairs else []
+        enriched = self._background.added_to(pairs)
+        found: list[Prediction] = []
+        for start in range(0, len(enriched), _AT_ONCE):
+            found += self._classifier.classify(enriched[start : start + _AT_ONCE])
+            progress(len(found), len(enriched))
+        return found
 
 
 def _load(folder: Path, settings: ClassifierSettings, device: Device) -> Classifier:

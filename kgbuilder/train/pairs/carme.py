@@ -6,12 +6,11 @@ from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
-from peft import LoraConfig, get_peft_model
 from torch import Tensor
 
 from kgbuilder.errors import KgbuilderError
 from kgbuilder.extract.generative.asking import Prompt
-from kgbuilder.extract.generative.causal import load_causal
+from kgbuilder.extract.generative.causal import load_causal, with_lora
 from kgbuilder.extract.generative.decoding import LocalModel
 from kgbuilder.extract.pairs.carme import Carme, answer_for, question
 from kgbuilder.extract.pairs.settings import ClassifierSettings
@@ -24,7 +23,6 @@ from kgbuilder.train.thrift import thrifty
 
 _EPOCHS = 3
 _BATCH_SIZE = 8
-_RANK = 16
 _RATE = 0.6  # divided by the model's width: 1e-3 for SmolLM2-135M, and 2e-4 for a 7B model
 
 
@@ -39,11 +37,8 @@ def train(lesson: Lesson) -> Fitted:
         return Fitted(settings, untuned.classify(lesson.held_out_pairs))
 
     base, tokenizer = load_causal(settings.base, device)
-    lora = LoraConfig(
-        r=_RANK, lora_alpha=2 * _RANK, target_modules=["q_proj", "v_proj"], task_type="CAUSAL_LM"
-    )
     try:
-        model = get_peft_model(base, lora)
+        model = with_lora(base, layers=["q_proj", "v_proj"])
     except ValueError:
         raise KgbuilderError(
             f"{settings.base} has no query and value matrices of their own to tune"

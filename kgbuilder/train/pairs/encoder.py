@@ -18,7 +18,7 @@ from kgbuilder.train.thrift import thrifty
 
 CONTRASTIVE_WEIGHT = 0.0
 
-_EPOCHS = 4
+_EPOCHS = 5
 _BATCH_SIZE = 24
 _RANK = 16
 _RATE = 6e-4
@@ -34,6 +34,8 @@ def train(lesson: Lesson) -> Fitted:
     assert settings.base
     tokenizer, device = load_tokenizer(settings.base), best_device()
     network = PairNetwork(_with_lora(load_base(settings.base)), settings.pair_labels).to(device)
+    if device.type == "cpu":  # the fused kernel's way back is slow on texts this short
+        network.encoder.set_attn_implementation("eager")
     held_out = [tokenized(pair, tokenizer, settings.margin) for pair in lesson.held_out_pairs]
     weight = job.options.get("contrastive", CONTRASTIVE_WEIGHT)
 

@@ -21,6 +21,7 @@ from kgbuilder.train.loop import shuffled_forever
 
 Item = TypeVar("Item")
 
+_WARM_UP, _DECAY = 0.06, 0.94  # shares of the run
 _SORTED_TOGETHER = 16  # batches
 _FEWEST_STEPS = 150  # a small set needs more passes than a large one
 _FEWEST_TO_CALIBRATE = 30
@@ -49,11 +50,11 @@ class Lesson:
         return [numbers[label] for _, label in self.training]
 
     def schedule(self, usual_epochs: float, batch_size: int, **settings: Any) -> Schedule:
-        """Linear: the rate rises through the first 6% and falls through the rest."""
+        """Linear: the rate rises at first, and falls through the rest of the run."""
         epochs = self.job.options.get("epochs")
         steps = math.ceil((epochs or usual_epochs) * len(self.training) / batch_size)
         steps = steps if epochs else max(steps, _FEWEST_STEPS)
-        return self.job.schedule(steps, warm_up=0.06, decay=0.94, **settings)
+        return self.job.schedule(steps, warm_up=_WARM_UP, decay=_DECAY, **settings)
 
     def batches(
         self, encode: Callable[[Pair, Random], Item], length: Callable[[Item], int], size: int

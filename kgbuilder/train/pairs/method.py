@@ -1,7 +1,7 @@
 """`train` for the four pair classifiers: reads the pairs, adds their background, and calls the method."""
 
+import logging
 import math
-import os
 from collections import Counter
 from collections.abc import Sequence
 from importlib import import_module
@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import torch
 
 from kgbuilder.errors import KgbuilderError, UsageError
+from kgbuilder.extract.generative.models import from_anywhere
+from kgbuilder.extract.generative.settings import SMALL_BASE
 from kgbuilder.extract.language import language_of
 from kgbuilder.extract.pairs.background import Background
 from kgbuilder.extract.pairs.settings import ClassifierSettings
@@ -18,6 +20,7 @@ from kgbuilder.pairs import Example
 from kgbuilder.read.pairs import pair_records, with_one_name_for_none
 from kgbuilder.train.data import good_records, split
 from kgbuilder.train.job import Job, Trained
+from kgbuilder.train.loop import best_device
 from kgbuilder.train.pairs.lesson import Fitted, Lesson
 
 
@@ -44,6 +47,8 @@ _RECIPES = {
 _TOP_K = 2
 _LANGUAGE_SAMPLE = 100  # sentences
 _RANGES = {"epochs": (0.001, math.inf), "margin": (1, 100), "top_k": (1, 20), "contrastive": (0, math.inf)}
+
+log = logging.getLogger(__name__)
 
 
 def train(job: Job) -> Trained:
@@ -101,16 +106,24 @@ def _settings(job: Job, recipe: _Recipe, labels: list[str], languages: list[str]
     given: dict[str, Any] = {"margin": recipe.margin} | {
         name: job.options[name] for name in ("margin", "glosses", "features", "refine") if name in job.options
     }
-    base = None if "vectors" in job.options else job.base or recipe.base
     return ClassifierSettings(
         classifier=job.method,  # type: ignore[arg-type]
         labels=labels,
         languages=languages,
-        base=os.path.abspath(base) if base and os.path.isdir(base) else base,  # noqa: PTH100, PTH112
+        base=_base(job, recipe),
         context=job.options.get("top_k", _TOP_K) if job.options.get("context") else 0,
         wikidata="sparql" in job.options,
         **given,
     )
+
+
+def _base(job: Job, recipe: _Recipe) -> str | None:
+    if job.base:
+        return from_anywhere(job.base)
+    if job.method == "carme" and best_device().type != "cuda":  # the paper's model would take 30 GB and days
+        log.warning(f"There is no GPU, so the base is {SMALL_BASE}, and not {recipe.base}. See --base.")
+        return SMALL_BASE
+    return None if "vectors" in job.options else recipe.base
 
 
 def _languages(examples: Sequence[Example]) -> list[str]:

@@ -40,7 +40,8 @@ def fit_svm(
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Weights [label, feature] and biases of one SVM a label. A rarer label's examples weigh more."""
     counts = np.bincount(targets)
-    class_weights = dict(enumerate(np.minimum(counts.mean() / counts, _HEAVIEST_CLASS)))
+    # None weighs under 1: a light "no relation" would hardly ever be found, and its pairs would become facts.
+    class_weights = dict(enumerate(np.clip(counts.mean() / counts, 1, _HEAVIEST_CLASS)))
     svm = LinearSVC(C=cost, class_weight=class_weights, random_state=seed % 2**32).fit(features, targets)
     weights, bias = svm.coef_.astype(np.float32), svm.intercept_.astype(np.float32)
     if len(counts) == 2:  # scikit-learn then fits only the second label's
