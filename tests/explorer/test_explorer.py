@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import kgbuilder
-from tests.explorer.world import FORMULA, HOSTILE, JOINED, STAFF, fact
+from tests.explorer.world import FORMULA, HOSTILE, JOINED, RECORDS, STAFF, fact
 from tests.serve.server import running
 
 EXPLORER = Path(kgbuilder.__file__).parent / "serve" / "explorer"
@@ -122,6 +122,32 @@ def test_a_fact_shows_its_sentence_here_and_in_its_document(page, visit):
     evidence(page).get_by_role("link", name="A Life of Talven").click()
     expect(heading(page)).to_have_text("A Life of Talven")
     assert page.locator("main mark").text_content() == JOINED
+    region(page, "Named here").get_by_role("link", name="Corvale College").click()
+    expect(heading(page)).to_have_text("Corvale College")
+
+
+def test_a_sentence_stands_among_whole_words(page, visit):
+    visit("entity", "Orbix")
+    region(page, "All facts").get_by_role("button", name="Mira Talven").click()
+    quoted = evidence(page).locator("blockquote").text_content()
+    assert quoted.startswith("…")
+    assert set(quoted.strip("…").split()) <= set(RECORDS[0]["text"].split())
+
+
+def test_a_tie_is_told_from_the_side_of_the_person_on_show(page, visit):
+    visit("entity", "Jon Talven")
+    expect(region(page, "All facts")).to_contain_text("parent of Mira Talven (as father)")
+
+
+def test_all_entities_of_a_type_can_be_listed(page, graph):
+    page.goto("/#/search?type=Person")
+    names = page.locator(".cards .name")
+    expect(names).to_have_count(60)
+    first = names.all_text_contents()
+    page.get_by_role("link", name="Next").click()
+    expect(page.get_by_role("link", name="Previous")).to_be_visible()
+    with graph.snapshot() as snapshot:
+        assert len({*first, *names.all_text_contents()}) == snapshot.by_type()["Person"]
 
 
 def test_a_hub_is_read_a_page_at_a_time(page, visit):
@@ -245,6 +271,8 @@ def test_a_fact_is_amended_and_rejected_with_undo(page, visit, refusals):
     timeline.get_by_role("button", name="Orbix").click()
     press(evidence(page), "Reject")
     expect(timeline).not_to_contain_text("Orbix")
+    expect(page.locator("#notices")).to_contain_text("Mira Talven worked for Orbix (1991 – 1995)")
+    expect(page.locator("main section :focus")).to_have_count(1)
     page.keyboard.press("Control+z")
     expect(timeline).to_contain_text("Orbix")
 
@@ -323,11 +351,14 @@ def test_dropped_files_are_read_with_progress_and_failures(page, visit, toy):
     expect(page.get_by_role("option", name="Oda Rell")).to_be_visible()
     search_box(page).fill("")
 
-    page.get_by_label("Filter documents").fill("re")
-    expect(page.locator(".documents a")).to_have_text(["register.txt", "rell.txt"])
+    drop(page, {"rell.txt": "Oda Rell joined Orbix in 1971."})
+    expect(job.first).to_contain_text("1 document of the same name replaced")
+
+    page.get_by_label("Filter documents").fill("ELL")
+    expect(page.locator(".documents a")).to_have_text(["rell.txt"])
     press(page, "Remove rell.txt")
     press(page.get_by_role("dialog"), "Remove")
-    expect(page.locator(".documents a")).to_have_text(["register.txt"])
+    expect(page.get_by_text("No document has that in its name.")).to_be_visible()
 
 
 def test_an_upload_over_the_limit_is_refused_before_it_is_sent(page, tmp_path):
@@ -374,8 +405,11 @@ def test_the_librarys_queries_are_forms(page):
     page.goto("/#/query/as-of")
     page.get_by_role("textbox", name="Date").fill("1992")
     page.keyboard.press("Enter")
-    press(page.get_by_role("row", name="Mira Talven"), "WORKED_FOR")
+    press(page.get_by_role("row", name="Mira Talven"), "worked for")
     expect(evidence(page).locator("mark")).to_have_text(JOINED)
+
+    page.reload()
+    expect(page.get_by_role("row", name="Mira Talven")).to_contain_text("1991 – 1995")
 
     page.get_by_role("link", name="Overlaps").click()
     page.get_by_role("combobox", name="Organization").fill("orb")

@@ -32,7 +32,10 @@ const VIEWS = new Map([
 ]);
 
 const main = byId("view");
+const controls = () => [...main.querySelectorAll("a, button")];
 let visit = new AbortController();
+// Which of the view's controls was used last, so that after a correction the keyboard goes on from there.
+let place = -1;
 
 async function show({ inPlace = false } = {}) {
   takeTokenFromAddress();
@@ -55,7 +58,7 @@ async function show({ inPlace = false } = {}) {
   const heading = page.querySelector("h1");
   document.title = `${heading.textContent} · kgbuilder`;
   heading.tabIndex = -1;
-  if (!typing) (page.querySelector("[data-focus]") ?? heading).focus({ preventScroll: true });
+  if (!typing) ((inPlace && controls()[place]) || page.querySelector("[data-focus]") || heading).focus({ preventScroll: true });
   for (const link of document.querySelectorAll("[data-section]")) {
     link.ariaCurrent = link.dataset.section === section ? "page" : null;
   }
@@ -88,6 +91,7 @@ acceptDrops();
 byId("skip").addEventListener("click", () => main.focus());
 // The view scrolls, not the window, so the browser would not bring Back to the same place.
 main.addEventListener("scrollend", () => history.replaceState({ top: main.scrollTop }, ""));
+main.addEventListener("focusin", ({ target }) => (place = controls().indexOf(target)));
 addEventListener("hashchange", () => show());
 changes.addEventListener("corrected", () => show({ inPlace: true }));
 show();

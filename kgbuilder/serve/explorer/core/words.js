@@ -13,6 +13,7 @@ const VERBS = new Map(
     HAS_FRIEND: "friend of",
     HELD_POSITION: "served as",
     WON_AWARD: "won",
+    ACHIEVED: "noted for",
     PARTICIPATED_IN: "took part in",
     ALIAS: "also called",
     BIRTH_DATE: "born",
@@ -25,9 +26,18 @@ const VERBS = new Map(
   }),
 );
 
+// The same ties between people, as the object would say them.
+const REVERSE_VERBS = new Map([
+  ...["HAS_SPOUSE", "HAS_SIBLING", "HAS_RELATIVE", "HAS_COLLEAGUE", "HAS_FRIEND"].map((name) => [name, VERBS.get(name)]),
+  ["HAS_PARENT", "parent of"],
+  ["HAS_STUDENT", "studied under"],
+  ["HAS_SUPERVISOR", "supervised"],
+]);
+
 export const plain = (name) => name.toLowerCase().replace(/[_-]/g, " ");
 export const titled = (name) => plain(name).replace(/^./, (letter) => letter.toUpperCase());
 export const verb = (relation) => VERBS.get(relation) ?? plain(relation);
+export const reverseVerb = (relation) => REVERSE_VERBS.get(relation);
 
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;

@@ -2,8 +2,9 @@
 
 import { fill, h } from "../core/dom.js";
 import { go, href, remember } from "../core/route.js";
+import { yearText } from "../core/time.js";
 import { showEvidence } from "../parts/evidence.js";
-import { reporting } from "../parts/notices.js";
+import { notify, reporting } from "../parts/notices.js";
 import { Canvas } from "./canvas.js";
 import { details } from "./details.js";
 import { toolbar } from "./toolbar.js";
@@ -67,12 +68,15 @@ export function board(network, signal) {
       if (network.nodes.size >= MOST_NODES) {
         throw new Error(`The drawing holds ${MOST_NODES} nodes at most. Choose “Start from here” to go on.`);
       }
-      if (network.keepPassing()) canvas.drawAll();
+      network.keepPassing();
       const step = network.nextStep(id);
-      canvas.grow(network.add(step, await network.fetch(step, signal)));
+      const page = await network.fetch(step, signal);
+      if (!page.edges.length && network.year !== null) notify(`It has no more ties of ${yearText(network.year)}.`);
+      canvas.glide(id, () => {
+        canvas.grow(network.add(step, page));
+        update();
+      });
       await addTiesOfYear();
-      update();
-      canvas.frame({ glide: true });
     });
   }
 
@@ -97,7 +101,7 @@ export function board(network, signal) {
 
   function draw() {
     canvas = new Canvas(drawing, network, { choose, expand, fact: showEvidence }, signal);
-    canvas.drawAll();
+    for (const added of network.growth) canvas.grow(added);
     canvas.update(chosen);
     canvas.frame();
     addEventListener("evidence", ({ detail }) => canvas.cite(detail), { signal });

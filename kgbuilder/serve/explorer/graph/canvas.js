@@ -3,13 +3,15 @@
 import { lookOf } from "../core/types.js";
 import { shortened, verb } from "../core/words.js";
 import cytoscape from "../vendor/cytoscape-3.35.1.min.js";
-import { nearestToward, placeAround, stepOut } from "./placing.js";
+import { fanOut, hasRoomAbove, nearestToward, settle } from "./placing.js";
 import { graphStyle } from "./style.js";
 
 const ARROWS = new Map([["ArrowLeft", [-1, 0]], ["ArrowRight", [1, 0]], ["ArrowUp", [0, -1]], ["ArrowDown", [0, 1]]]);
 const MARGIN = 36;
 const LARGEST_FIT = 1.15;
 const SMALLEST_LEGIBLE = 0.62;
+const MOST_GLIDING = 150;
+const GLIDE = { duration: 400, easing: "ease-out" };
 
 export class Canvas {
   #cy;
@@ -27,6 +29,7 @@ export class Canvas {
       target.toggleClass("hovered", type === "mouseover");
       element.classList.toggle("pointing", type === "mouseover");
     });
+    cy.on("dragfree", "node", ({ target }) => target.addClass("pinned"));
     cy.on("dragpan scrollzoom pinchzoom", () => (this.#movedByUser = true));
     element.addEventListener("keydown", (event) => this.#press(event, on));
 
@@ -42,26 +45,41 @@ export class Canvas {
     });
   }
 
-  drawAll() {
-    this.#cy.elements().remove();
-    for (const added of this.#network.growth) this.grow(added);
-  }
-
-  /** Draws what a step has added. What is only `passing` may take the places of nodes that its year hides. */
+  /** Draws what a step has added. What is only `passing` moves nothing, and may take the places that its year leaves empty. */
   grow({ centre: id, nodes, edges }, { passing = false } = {}) {
     const cy = this.#cy;
+    cy.nodes().stop(true, true);
     if (cy.nodes().empty()) cy.add(nodeElement(this.#network.nodes.get(id), { x: 0, y: 0 }));
     const centre = cy.$id(id);
     const around = nodes.filter((node) => node.id !== id).sort((a, b) => a.type.localeCompare(b.type));
+    const spots = fanOut(centre.position(), around.length, passing ? [] : positions(neighbours(centre)));
+    const added = cy.add([...around.map((node, index) => nodeElement(node, spots[index])), ...edges.map(edgeElement)]);
+    if (added.empty()) return;
+
     const stood = (edge) => this.#network.stood(this.#network.edges.get(edge.id()));
-    const taken = positions(cy.nodes().filter((node) => !node.same(centre) && (!passing || node.connectedEdges().some(stood))));
-    const isRoot = id === this.#network.growth[0].centre;
-    const facing = isRoot || centre.hasClass("open") ? null : awayFrom(positions(centre.neighborhood("node")), centre.position());
-    if (facing !== null) centre.position(stepOut(centre.position(), around.length, taken, facing));
-    centre.addClass("open");
-    const stretch = isRoot ? Math.min(1.3, Math.max(0.75, cy.width() / cy.height())) : 1;
-    const spots = placeAround(centre.position(), around.length, [...taken, centre.position()], facing, stretch);
-    cy.add([...around.map((node, index) => nodeElement(node, spots[index])), ...edges.map(edgeElement)]);
+    const placed = cy.nodes().filter((node) => !passing || node.same(centre) || node.connectedEdges().some(stood));
+    const body = (node) => ({
+      id: node.id(),
+      ...node.position(),
+      fixed: node.hasClass("pinned") || (passing && !added.has(node)),
+      neighbours: neighbours(node).map((other) => other.id()),
+    });
+    const settled = settle(placed.map(body));
+    placed.positions((_, index) => settled[index]);
+    for (const node of placed) node.toggleClass("above", hasRoomAbove(node.position(), positions(neighbours(node)), settled));
+  }
+
+  /** Makes a `change`, frames its result, and lets the eye follow the nodes there. New ones come out of `origin`. */
+  glide(origin, change) {
+    const cy = this.#cy;
+    const before = new Map(cy.nodes().map((node) => [node.id(), { ...node.position() }]));
+    change();
+    this.frame({ glide: true });
+    if (prefersStillness() || cy.nodes().length > MOST_GLIDING) return;
+    for (const node of cy.nodes()) {
+      const position = { ...node.position() };
+      node.position(before.get(node.id()) ?? before.get(origin)).animate({ position }, GLIDE);
+    }
   }
 
   remove(items) {
@@ -108,7 +126,7 @@ export class Canvas {
     if (!whole && view.zoom < SMALLEST_LEGIBLE) view = viewOf(cy.$id(this.#chosen).closedNeighborhood("node"));
     this.#movedByUser = whole;
     cy.stop();
-    if (glide && !matchMedia("(prefers-reduced-motion)").matches) cy.animate(view, { duration: 300, easing: "ease-out" });
+    if (glide && !prefersStillness()) cy.animate(view, GLIDE);
     else cy.viewport(view);
   }
 
@@ -135,17 +153,14 @@ export class Canvas {
   }
 }
 
+const prefersStillness = () => matchMedia("(prefers-reduced-motion)").matches;
+const neighbours = (node) => node.neighborhood("node");
 const positions = (nodes) => nodes.map((node) => ({ ...node.position() }));
 const isWithin = ({ x, y }, { x1, x2, y1, y2 }) => x1 < x && x < x2 && y1 < y && y < y2;
 
-function awayFrom(others, { x, y }) {
-  const pull = (axis) => others.reduce((sum, other) => sum + other[axis], 0) / (others.length || 1);
-  return Math.atan2(y - pull("y"), x - pull("x"));
-}
-
 function nodeElement({ id, type, name, degree }, position) {
   // Chinese has no spaces to wrap at, and its characters are twice as wide.
-  const label = shortened(name, 30).replace(/\p{Script=Han}{8}(?=.)/gu, "$&\n");
+  const label = shortened(name, 40).replace(/\p{Script=Han}{8}(?=.)/gu, "$&\n");
   return { data: { id, label, size: Math.min(40, 14 + 4 * Math.log2(1 + degree)), ...lookOf(type) }, position };
 }
 

@@ -30,6 +30,6 @@ export function details(network, id, expand) {
       network.hasMore(id) && button("Show more ties", () => expand(id)),
     ),
     h("h2", ties.length === entity.degree ? count(ties.length, "tie") : `${number(ties.length)} of ${count(entity.degree, "tie")}`, when),
-    ties.length ? h("ul.facts", ties.map(row)) : hint(entity.degree ? "None of those drawn so far." : "No document ties it to anything else."),
+    ties.length ? h("ul.facts", ties.map(row)) : hint(entity.degree ? `None of the ties drawn so far is shown${when}.` : "No document ties it to anything else."),
   ];
 }

@@ -43,11 +43,8 @@ export class Network {
     return gone;
   }
 
-  /** Returns whether there was anything to keep. */
   keepPassing() {
-    const kept = this.passing.splice(0).filter(({ edges }) => edges.length);
-    this.growth.push(...kept);
-    return kept.length > 0;
+    this.growth.push(...this.passing.splice(0).filter(({ edges }) => edges.length));
   }
 
   /** The steps that bring the ties of the year on show, for the entities that are only partly open. */

@@ -1,36 +1,51 @@
-// Finds room for new nodes. Those already drawn stay where they are, so the reader keeps their bearings.
+// Where nodes go. Each layout starts from the one before, so the reader keeps their bearings.
 
-const ROOM = { x: 112, y: 62 }; // what a node and its label take up
-const STEP = 14;
+import { forceCollide, forceLink, forceManyBody, forceSimulation, forceY } from "../vendor/d3-force-3.0.0.min.js";
 
-const crowds = (a, b) => Math.abs(a.x - b.x) < ROOM.x && Math.abs(a.y - b.y) < ROOM.y;
-const radiusFor = (count) => 120 + Math.min(count, 30) * 3.5;
-const toward = (from, angle, distance, stretch = 1) => ({
-  x: from.x + Math.cos(angle) * distance * stretch,
-  y: from.y + Math.sin(angle) * distance,
-});
+// The forces work on circles. Stretched so much sideways, a circle holds a node and its label.
+const WIDE = 1.45;
+const RADIUS = 38;
+const TICKS = 120;
 
-/** Positions for `count` nodes round `centre`: all round it, or if `facing` is an angle, in a fan that way. */
-export function placeAround(centre, count, taken, facing, stretch) {
-  const arc = facing === null ? 2 * Math.PI : Math.min(count * 0.55, 1.45 * Math.PI);
-  const placed = [];
-  for (let index = 0; index < count; index++) {
-    const angle = (facing ?? 0) + ((index + 0.5) / count - 0.5) * arc;
-    const others = [...taken, ...placed];
-    let distance = radiusFor(count);
-    while (others.some((other) => crowds(other, toward(centre, angle, distance, stretch)))) distance += STEP;
-    placed.push(toward(centre, angle, distance, stretch));
-  }
-  return placed;
+// The room that a node keeps for its lines and their words. Past some twenty ties, its neighbours form a second ring.
+const reach = (ties) => Math.min(32 + 7 * ties, 130 + 1.5 * ties, 220);
+
+/** First positions for `count` nodes round `centre`: all round it, or in a fan away from its `neighbours`. */
+export function fanOut(centre, count, neighbours) {
+  const away = (axis) => neighbours.reduce((sum, other) => sum + centre[axis] - other[axis], 0);
+  const facing = Math.atan2(away("y"), away("x") / WIDE);
+  const arc = neighbours.length ? Math.PI : 2 * Math.PI;
+  const distance = reach(count) + reach(1);
+  return Array.from({ length: count }, (_, index) => {
+    const angle = facing + ((index + 0.5) / count - 0.5) * arc;
+    return { x: centre.x + Math.cos(angle) * distance * WIDE, y: centre.y + Math.sin(angle) * distance };
+  });
 }
 
-/** Where a node at `from` has room for `count` new neighbours, going the way that it is `facing`. */
-export function stepOut(from, count, taken, facing) {
-  const clearance = count < 3 ? 0 : radiusFor(count) * (count < 8 ? 0.7 : 1.1);
-  let spot = from;
-  while (taken.some((other) => Math.hypot(other.x - spot.x, other.y - spot.y) < clearance)) spot = toward(spot, facing, STEP);
-  return spot;
+/** Positions for `nodes`, each {id, x, y, fixed, neighbours}, in which none covers another and tied ones are near. */
+export function settle(nodes) {
+  const bodies = new Map(
+    nodes.map(({ id, x, y, fixed, neighbours }) => [id, { x: x / WIDE, y, ties: neighbours.length, ...(fixed && { fx: x / WIDE, fy: y }) }]),
+  );
+  const links = nodes.flatMap(({ id, neighbours }) =>
+    neighbours.filter((other) => other < id && bodies.has(other)).map((other) => ({ source: bodies.get(id), target: bodies.get(other) })),
+  );
+  forceSimulation([...bodies.values()])
+    .stop()
+    .alphaDecay(1 - 0.01 ** (1 / TICKS))
+    .force("ties", forceLink(links).distance(({ source, target }) => reach(source.ties) + reach(target.ties)))
+    .force("spread", forceManyBody().strength(({ ties }) => -30 * Math.min(ties, 20)).distanceMax(600))
+    .force("level", forceY().strength(0.03))
+    .force("room", forceCollide(({ ties }) => Math.max(RADIUS, 0.8 * reach(ties))).iterations(2))
+    .tick(TICKS);
+  return [...bodies.values()].map(({ x, y }) => ({ x: x * WIDE, y }));
 }
+
+/** Whether a name is better above its node: all the lines run down from it, and none of the `others` is close overhead. */
+export const hasRoomAbove = (spot, neighbours, others) =>
+  neighbours.length > 0 &&
+  neighbours.every(({ y }) => y > spot.y + RADIUS) &&
+  !others.some(({ x, y }) => Math.abs(x - spot.x) < 2 * RADIUS && y < spot.y - RADIUS && y > spot.y - 2.5 * RADIUS);
 
 /** The nearest of `items` in a direction, where `dx` and `dy` are -1, 0 or 1. */
 export function nearestToward(from, [dx, dy], items, positionOf) {

@@ -18,7 +18,7 @@ export function duplicateCard({ a, b, reason }) {
       entity.aliases.length > 0 && h("span.about", `also ${entity.aliases.slice(0, 5).join(", ")}`),
       h("span.about", `in ${count(entity.documents, "document")}`),
     );
-  return h("article.card.duplicate", h("div.pair", side(a), side(b)), h("footer", h("p.hint", reason), verdicts(a, b)));
+  return h("article.card.duplicate", h("div.pair", side(a), side(b)), h("footer", h("p.hint.verb", reason), verdicts(a, b)));
 }
 
 export function verdicts(a, b) {

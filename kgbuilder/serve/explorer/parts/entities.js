@@ -18,5 +18,8 @@ export function entitySummary(entity) {
   ];
 }
 
-export const entityCards = (entities, address = entityHref) =>
-  h("ul.cards", entities.map((entity) => h("li", h("a.card.summary", { href: address(entity) }, entitySummary(entity)))));
+export const entityCards = (entities) =>
+  h("ul.cards", entities.map((entity) => h("li", h("a.card.summary", { href: entityHref(entity) }, entitySummary(entity)))));
+
+export const entityChips = (entities) =>
+  h("div.chips", entities.map((entity) => h("a.chip", { href: entityHref(entity), title: entity.type }, typeMark(entity.type), nameOf(entity))));

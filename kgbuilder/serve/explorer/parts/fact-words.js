@@ -10,4 +10,10 @@ export function valueText(fact) {
   return isDate(fact) ? timeText(fact.value) : fact.value;
 }
 
-export const factText = (fact) => `${fact.subject.name} ${verb(fact.relation)} ${fact.object?.name ?? valueText(fact)}`;
+export function factText(fact) {
+  const when = fact.time && !isDate(fact) ? ` (${timeText(fact.time)})` : "";
+  return `${fact.subject.name} ${verb(fact.relation)} ${fact.object?.name ?? valueText(fact)}${when}`;
+}
+
+/** Those that say more than the verb does: "father", but not "located in the administrative territorial entity". */
+export const tellingRoles = ({ roles, relation }) => roles.filter((role) => !role.startsWith(verb(relation)));

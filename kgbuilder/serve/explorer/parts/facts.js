@@ -3,10 +3,10 @@
 import { h } from "../core/dom.js";
 import { entityHref } from "../core/route.js";
 import { timeText } from "../core/time.js";
-import { percent, verb } from "../core/words.js";
+import { percent, reverseVerb, verb } from "../core/words.js";
 import { nameOf } from "./entities.js";
 import { showEvidence } from "./evidence.js";
-import { valueText } from "./fact-words.js";
+import { tellingRoles, valueText } from "./fact-words.js";
 
 const DOUBTFUL_BELOW = 0.6;
 
@@ -25,14 +25,14 @@ export const flags = ({ conflict, confidence }) => [
 
 export const otherEnd = (fact, id) => (fact.subject.id === id ? fact.object : fact.subject);
 
-/** The fact as seen from the entity `id`, whose own name is left out where it would come first. */
+/** The fact as seen from the entity `id`, whose own name is left out where the verb allows. */
 export function factPhrase(fact, id) {
-  const role = fact.roles.length > 0 && h("span.soft", ` (${fact.roles.join(", ")})`);
-  if (fact.subject.id !== id) {
-    return [nameOf(fact.subject), " ", h("span.soft", verb(fact.relation), " ", nameOf(fact.object)), role, flags(fact)];
-  }
-  const ending = fact.object ? nameOf(fact.object) : h("bdi", valueText(fact));
-  return [h("span.soft.verb", verb(fact.relation)), " ", ending, role, flags(fact)];
+  const roles = tellingRoles(fact).join(", ");
+  const role = (lead = "") => roles && h("span.soft", ` (${lead}${roles})`);
+  const phrase = (words, ending, note) => [h("span.soft.verb", words), " ", ending, note, flags(fact)];
+  if (fact.subject.id === id) return phrase(verb(fact.relation), fact.object ? nameOf(fact.object) : h("bdi", valueText(fact)), role());
+  if (reverseVerb(fact.relation)) return phrase(reverseVerb(fact.relation), nameOf(fact.subject), role("as "));
+  return [nameOf(fact.subject), " ", h("span.soft", verb(fact.relation), " ", nameOf(fact.object)), role(), flags(fact)];
 }
 
 export function factRow(fact, id, ...content) {

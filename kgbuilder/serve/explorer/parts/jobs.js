@@ -73,9 +73,11 @@ function finished(job) {
 
 export function outcome(job) {
   if (job.state === "failed") return `Stopped: ${job.error}`;
-  const added = job.documents - job.unchanged;
+  const added = job.documents - job.unchanged - job.replaced;
   const parts = [
     added && `${count(added, "document")} added`,
+    job.replaced && `${count(job.replaced, "document")} of the same name replaced`,
+    job.removed && `${count(job.removed, "document")} removed, being no longer in the file`,
     job.statements && `${count(job.statements, "statement")} found`,
     job.unchanged && `${count(job.unchanged, "document")} already there`,
     job.failure_count && `${job.failure_count} failed`,

@@ -2,6 +2,7 @@
 
 import { get } from "../core/api.js";
 import { button, h, joined, save } from "../core/dom.js";
+import { timeText } from "../core/time.js";
 import { count, number, shortened, verb } from "../core/words.js";
 import { entityLink } from "./entities.js";
 import { showEvidence } from "./evidence.js";
@@ -12,10 +13,16 @@ import { empty, hint } from "./states.js";
 
 const LONGEST_CELL = 1000;
 const LONGEST_LIST = 50;
+const TIME_COLUMNS = new Set(["time", "other_time", "born", "died"]);
 
-export async function results({ columns, rows, seconds, truncated }) {
+/** `inWords` is for the library's queries, whose columns have a known meaning. */
+export async function results({ columns, rows, seconds, truncated }, inWords) {
   if (!rows.length) return empty("No rows", hint("The query ran, and nothing in the graph fits it."));
-  const line = (row) => h("tr", columns.map((column) => h("td", column === "relation" ? relationCell(row) : cell(row[column]))));
+  function content(row, column) {
+    if (column === "relation") return relationCell(row, inWords && isText(row.subject, row.relation, row.object) ? verb(row.relation) : row.relation);
+    return inWords && TIME_COLUMNS.has(column) && isText(row[column]) ? timeText(row[column]) : cell(row[column]);
+  }
+  const line = (row) => h("tr", columns.map((column) => h("td", content(row, column))));
   const head = () => h("thead", h("tr", columns.map((column) => h("th", { scope: "col" }, column))));
   const table = (page) => h("div.table", { tabindex: 0, role: "region", "aria-label": "Rows" }, h("table", head(), h("tbody", page.map(line))));
   return [
@@ -48,15 +55,15 @@ function cell(value) {
 }
 
 /** The library's rows give a fact by its names, and only some by its id. */
-function relationCell({ subject, relation, object, time, fact }) {
-  if (isText(fact, relation)) return factButton(fact, relation);
-  if (!isText(subject, relation, object)) return cell(relation);
+function relationCell({ subject, relation, object, time, fact }, label) {
+  if (isText(fact, relation)) return factButton(fact, label);
+  if (!isText(subject, relation, object)) return cell(label);
   async function open() {
     const { items } = await get("facts", { subject, relation, object, time, limit: 2 });
     if (items.length !== 1) throw new Error("This row does not tell which fact it is. Return the edge itself to see its evidence.");
     showEvidence(items[0].id);
   }
-  return h("button.fact", { type: "button", onclick: () => reporting(open) }, relation);
+  return h("button.fact", { type: "button", onclick: () => reporting(open) }, label);
 }
 
 function csv(columns, rows) {

@@ -6,6 +6,7 @@ import { entitySummary } from "./entities.js";
 
 const SUGGESTIONS = 8;
 const PAUSE_MS = 100;
+const SLOW_MS = 700;
 let boxes = 0;
 
 /** `onEnter` gets the words where Enter is pressed with nothing chosen. `except` is an id never to offer. */
@@ -38,13 +39,20 @@ export function searchBox({ label, placeholder, type, except, onPick, onEnter })
     activate(-1);
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
     if (signal.aborted) return;
+    const slow = setTimeout(() => offer([], "Searching…"), SLOW_MS);
     const { items = [], message: problem } = await get("search", { q, type, limit: SUGGESTIONS }, signal).catch((error) => error);
+    clearTimeout(slow);
     if (signal.aborted) return;
-    found = items.filter((entity) => entity.id !== except);
+    const others = items.filter((entity) => entity.id !== except);
+    offer(others, problem ?? (!others.length && `No name matches “${q}”.`));
+  }
+
+  function offer(entities, words) {
+    found = entities;
     const option = (entity, index) =>
       h("li.summary", { id: `${id}-${index}`, role: "option", onclick: (event) => pick(event, entity) }, entitySummary(entity));
     fill(list, found.map(option));
-    fill(message, problem ?? (!found.length && `No name matches “${q}”.`));
+    fill(message, words);
     activate(-1);
     setOpen(true);
   }

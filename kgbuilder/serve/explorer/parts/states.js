@@ -2,6 +2,8 @@
 
 import { button, fill, h } from "../core/dom.js";
 
+const PATIENCE_MS = 600;
+
 export const empty = (title, ...more) => h("div.state", h("p.title", title), more);
 
 export const hint = (...words) => h("p.hint", words);
@@ -29,4 +31,13 @@ export function later(load, placeholder = waiting()) {
   }
   attempt();
   return place;
+}
+
+/** Like `later`, but what is quick comes with its page, which keeps the reader's place after a correction. */
+export function soon(load, placeholder) {
+  const place = later(load, placeholder);
+  return new Promise((resolve) => {
+    place.addEventListener("loaded", () => resolve(place));
+    setTimeout(resolve, PATIENCE_MS, place);
+  });
 }

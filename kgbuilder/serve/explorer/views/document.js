@@ -2,6 +2,8 @@
 
 import { get } from "../core/api.js";
 import { button, fill, h, joined } from "../core/dom.js";
+import { timeText } from "../core/time.js";
+import { entityChips } from "../parts/entities.js";
 import { sourceNotes } from "../parts/passage.js";
 import { hint } from "../parts/states.js";
 
@@ -9,7 +11,7 @@ import { hint } from "../parts/states.js";
 const STRETCH = 30_000;
 
 export async function documentView({ params }, signal) {
-  const { id, title, date, source, text } = await get("document", { id: params.get("id") }, signal);
+  const { id, title, date, source, text, entities } = await get("document", { id: params.get("id") }, signal);
   // The service counts code points, and JavaScript's strings count UTF-16 units.
   const letters = Array.from(text);
   const [start, end] = ["start", "end"].map((name) => Number.parseInt(params.get(name)) || 0);
@@ -32,7 +34,8 @@ export async function documentView({ params }, signal) {
     { onshown: () => mark && mark.scrollIntoView({ block: "center" }) },
     h("p.eyebrow", "Document"),
     h("h1", h("bdi", title ?? id)),
-    hint(joined([title && id, date, ...sourceNotes(source)])),
+    hint(joined([title && id, date && timeText(date), ...sourceNotes(source)])),
     text ? body : hint("This record has no text: its facts were imported as they are."),
+    h("section", { "aria-label": "Named here" }, h("h2", "Named here"), entities.length ? entityChips(entities) : hint("No names were found in it.")),
   );
 }

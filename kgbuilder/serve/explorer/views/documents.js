@@ -4,6 +4,7 @@ import { get, remove } from "../core/api.js";
 import { announce, changes } from "../core/changes.js";
 import { button, fill, h } from "../core/dom.js";
 import { documentHref, remember } from "../core/route.js";
+import { timeText } from "../core/time.js";
 import { megabytes, number } from "../core/words.js";
 import { ask } from "../parts/dialog.js";
 import { named } from "../parts/drop.js";
@@ -14,14 +15,14 @@ import { paged } from "../parts/paged.js";
 import { hint, later } from "../parts/states.js";
 
 export async function documentsView({ params }, signal) {
-  const filter = h("input", { type: "search", value: params.get("q"), placeholder: "File name begins with…", "aria-label": "Filter documents" });
+  const filter = h("input", { type: "search", value: params.get("q"), placeholder: "Part of a file name", "aria-label": "Filter documents" });
   const list = () =>
     paged({
       key: "from",
       size: 25,
       load: (page) => get("documents", { q: filter.value, ...page }, signal),
       render: (items) => h("ul.lines.documents", items.map(documentRow)),
-      none: hint(filter.value ? "No document's name begins like that." : "No documents yet."),
+      none: hint(filter.value ? "No document has that in its name." : "No documents yet."),
     });
   const [status, health, first] = await Promise.all([get("status", {}, signal), get("health", {}, signal), list(), followJobs()]);
   const place = h("div", first);
@@ -70,7 +71,7 @@ function dropZone({ limits, extensions }) {
 
 function documentRow({ id, title, date }) {
   const removal = Object.assign(button("Remove…", () => confirmRemoval(id), "quiet"), { ariaLabel: `Remove ${id}` });
-  const notes = [title && id, date].filter(Boolean).join(" · ");
+  const notes = [title && id, date && timeText(date)].filter(Boolean).join(" · ");
   return h("li", h("span", h("a", { href: documentHref(id) }, h("bdi", title ?? id)), " ", h("span.when", notes)), removal);
 }
 

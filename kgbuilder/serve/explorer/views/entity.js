@@ -17,6 +17,7 @@ import { profile } from "../parts/profile.js";
 import { hint, later } from "../parts/states.js";
 
 const ALIASES_SHOWN = 12;
+const PLACE_OF = new Map([["BIRTH_DATE", "BORN_IN"], ["DEATH_DATE", "DIED_IN"]]);
 
 export async function entityView({ id }, signal) {
   const entity = await get(entityPath(id), {}, signal);
@@ -75,6 +76,11 @@ async function likelyDuplicates(entity, signal) {
   });
 }
 
+/** "Born" adds nothing to "Born in Warsaw" of the same day. */
+function isNotRepeated({ relation, when, conflict }, _, all) {
+  return conflict || !all.some((other) => other.when === when && other.relation === PLACE_OF.get(relation));
+}
+
 function timeline(entity, load) {
   const row = (fact, index, all) => {
     const repeated = all[index - 1]?.when === fact.when;
@@ -86,8 +92,8 @@ function timeline(entity, load) {
     key: "timeline",
     size: 40,
     load: (page) => load("timeline", page),
-    render: (items) => h("ol.timeline", items.map(row)),
-    none: hint("No document gives a date for any of its facts."),
+    render: (items) => h("ol.timeline", items.filter(isNotRepeated).map(row)),
+    none: hint("None of the facts has a date."),
   });
 }
 

@@ -8,20 +8,15 @@ import { typeMark } from "../core/types.js";
 import { count, number } from "../core/words.js";
 import { entityCards } from "../parts/entities.js";
 import { exportGraph } from "../parts/export.js";
-import { hint } from "../parts/states.js";
+import { hint, soon, waiting } from "../parts/states.js";
 
 export async function homeView(_, signal) {
-  const [status, people, all] = await Promise.all([
-    get("status", {}, signal),
-    get("search", { type: "Person", limit: 9 }, signal),
-    get("search", { limit: 30 }, signal),
-  ]);
+  const status = await get("status", {}, signal);
   const { documents, entities, facts } = status.counts;
   if (!entities) {
     changes.addEventListener("ingested", () => go("#/"), { signal });
     return emptyGraph();
   }
-  const others = all.items.filter((entity) => entity.type !== "Person").slice(0, 9);
   const types = Object.entries(status.by_type).sort(([, a], [, b]) => b - a);
   const typeChip = ([type, total]) =>
     h("a.chip", { href: href("search", null, { type }) }, typeMark(type), type, h("span.soft", number(total)));
@@ -31,9 +26,15 @@ export async function homeView(_, signal) {
     h("div.chips", types.map(typeChip)),
     status.conflicts > 0 &&
       h("p.banner", "Sources disagree on some facts. ", h("a", { href: "#/review/conflicts" }, "Review conflicts")),
-    people.items.length > 0 && h("section", h("h2", "Best connected people"), entityCards(people.items)),
-    others.length > 0 && h("section", h("h2", "Other hubs"), entityCards(others)),
+    await soon(() => hubs(signal), waiting("Indexing the names. On a large graph this takes a while, once.")),
   );
+}
+
+async function hubs(signal) {
+  const [people, all] = await Promise.all([get("search", { type: "Person", limit: 9 }, signal), get("search", { limit: 30 }, signal)]);
+  const others = all.items.filter((entity) => entity.type !== "Person").slice(0, 9);
+  const section = (title, entities) => entities.length > 0 && h("section", h("h2", title), entityCards(entities));
+  return [section("Best connected people", people.items), section("Other hubs", others)];
 }
 
 const lead = (entities, facts, documents) =>

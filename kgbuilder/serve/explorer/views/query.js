@@ -28,7 +28,7 @@ export async function queryView({ id, params }, signal) {
   async function run() {
     fill(output, waiting("Running… The first query after a change takes longer on a large graph."));
     try {
-      last = { rows: await results(await post("query", request(), signal)), address: location.hash };
+      last = { rows: await results(await post("query", request(), signal), Boolean(chosen)), address: location.hash };
       fill(output, last.rows);
     } catch (error) {
       fill(output, failure({ message: error.message }));
@@ -46,8 +46,11 @@ export async function queryView({ id, params }, signal) {
     form.requestSubmit();
   });
   const link = (name, label) => h("a", { href: href("query", name), "aria-current": name === chosen?.name && "page" }, label);
+  // An address that holds a query's parameters shows its rows.
+  const onshown = () => chosen && params.size > 0 && !output.hasChildNodes() && form.requestSubmit();
   return h(
     "div.page.query",
+    { onshown },
     h("nav.library", { "aria-label": "Queries" }, link(undefined, "Your own Cypher"), h("p.eyebrow", "Library"), library.map(({ name }) => link(name, titled(name)))),
     h("div", h("h1", chosen ? titled(chosen.name) : "Cypher"), form, output),
   );

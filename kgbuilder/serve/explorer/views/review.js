@@ -13,9 +13,7 @@ import { factButton, timeNote } from "../parts/facts.js";
 import { reporting } from "../parts/notices.js";
 import { paged } from "../parts/paged.js";
 import { passage } from "../parts/passage.js";
-import { empty, hint, later, waiting } from "../parts/states.js";
-
-const PATIENCE_MS = 600;
+import { empty, hint, later, soon, waiting } from "../parts/states.js";
 
 const TABS = new Map(
   Object.entries({
@@ -46,12 +44,7 @@ export async function reviewView({ id }, signal) {
   const tab = ([key, { label }]) => h("a", { href: href("review", key), "aria-current": key === name && "page" }, label);
   const list = () =>
     paged({ key: "from", size: 10, load: (page) => get(name, page, signal), render: (items) => items.map(card), none: empty(none) });
-  const content = later(list, waiting("Looking through the graph…"));
-  // A quick list comes with its page, which keeps the reader's place after a correction. A slow one follows.
-  await new Promise((resolve) => {
-    content.addEventListener("loaded", resolve);
-    setTimeout(resolve, PATIENCE_MS);
-  });
+  const content = await soon(list, waiting("Looking through the graph…"));
   return h("div.page.review", h("h1", "Review"), h("nav.tabs", { "aria-label": "Review" }, [...TABS].map(tab)), hint(about), content);
 }
 

@@ -7,11 +7,14 @@ import { typeMark } from "../core/types.js";
 import { entityCards } from "../parts/entities.js";
 import { empty, hint } from "../parts/states.js";
 
-const MOST = 60;
+const PAGE = 60;
 
 export async function searchView({ params }, signal) {
   const [q, type] = [params.get("q"), params.get("type")];
-  const [{ items }, status] = await Promise.all([get("search", { q, type, limit: MOST }, signal), get("status", {}, signal)]);
+  const offset = Math.max(0, Number.parseInt(params.get("from")) || 0);
+  // One more than is shown tells whether there is a next page.
+  const [{ items }, status] = await Promise.all([get("search", { q, type, limit: PAGE + 1, offset }, signal), get("status", {}, signal)]);
+  const turn = (label, from) => h("a.button", { href: href("search", null, { q, type, from: from || null }) }, label);
   const filter = (name) =>
     h(
       "a.chip",
@@ -24,8 +27,8 @@ export async function searchView({ params }, signal) {
     h("h1", q ? `Results for “${q}”` : "Best connected"),
     h("nav.chips", { "aria-label": "Types" }, [null, ...Object.keys(status.by_type)].map(filter)),
     items.length
-      ? entityCards(items)
+      ? entityCards(items.slice(0, PAGE))
       : empty("Nothing has that name", hint("Try the first letters of a name, another spelling, or all types.")),
-    items.length === MOST && hint(`These are the first ${MOST}. Type more of a name to find the others.`),
+    h("div.actions", offset > 0 && turn("Previous", Math.max(0, offset - PAGE)), items.length > PAGE && turn("Next", offset + PAGE)),
   );
 }
