@@ -6,7 +6,7 @@ from typing import Self
 
 from kgbuilder.browse import views
 from kgbuilder.browse.cast import Cast
-from kgbuilder.browse.duplicates import Suspect, suspects
+from kgbuilder.browse.duplicates import Suspect, Suspicion, suspects, suspicion
 from kgbuilder.browse.profiles import profile_view
 from kgbuilder.browse.quotes import quotes, title_of
 from kgbuilder.browse.views import Page
@@ -118,6 +118,7 @@ class Browser:
             if bunch.other_type and relation in (None, bunch.relation)
             if not by_time or (self._may_hold(entity, bunch, year) if bunch.time else undated)
         ]
+        bunches.sort(key=lambda bunch: bunch.time == "")  # the undated would crowd out those of the year
         page = self._page(entity, bunches, limit, offset)
         ends = [end.id for edge in page.items for end in (edge.subject, edge.object) if end]
         return views.Neighbourhood(entity.id, self._summaries([entity.id, *ends]), page.items, page.total)
@@ -184,6 +185,9 @@ class Browser:
 
     def suspects(self, name: str | None = None) -> list[Suspect]:
         return suspects(self.snapshot, self._full_index(), None if name is None else self._find(name))
+
+    def suspicion(self, earlier: Suspicion | None, again: Iterable[str] = ()) -> Suspicion:
+        return suspicion(self.snapshot, self._full_index(), earlier, set(again))
 
     def pairs(self, found: Sequence[Suspect], limit: int, offset: int) -> Page[views.Duplicate]:
         shown = found[offset : offset + limit]

@@ -1,6 +1,6 @@
 """Likely duplicates, for a person to review: like names, and nothing known that tells the two apart."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from kgbuilder.store.search_index import SearchIndex
 
 MOST_PAIRS = 1000
 _MOST_EXAMINED = 5 * MOST_PAIRS
+_COST_OF_ONE = 300  # looking at one entity alone takes as long as so many in a pass over all
 _NAMES_PER_WORD = 200
 _NEIGHBOURS_COMPARED = 200
 _SHARED_NEIGHBOUR = 0.15  # added to the score
@@ -30,16 +31,49 @@ class Suspect(NamedTuple):
     score: float
 
 
+class Suspicion(NamedTuple):
+    """The suspects of a whole graph."""
+
+    revision: str
+    pairs: list[Suspect]
+
+
+def suspicion(
+    snapshot: Snapshot, index: SearchIndex, earlier: Suspicion | None, again: set[str]
+) -> Suspicion:
+    """After a small change to a large graph, only the entities that changed, and `again`, are looked at."""
+    if earlier and snapshot.knows(earlier.revision):
+        changed = (
+            again | snapshot.touched(earlier.revision) | set(snapshot.removed(earlier.revision).entities)
+        )
+        if len(changed) * _COST_OF_ONE < snapshot.counts().entities:
+            pairs = {pair for pair in earlier.pairs if changed.isdisjoint(pair[:2])}
+            for entity in snapshot.entities_among(changed).values():
+                pairs.update(suspects(snapshot, index, entity))
+            return Suspicion(snapshot.revision, _ranked(index, pairs)[:MOST_PAIRS])
+    return Suspicion(snapshot.revision, suspects(snapshot, index))
+
+
 def suspects(snapshot: Snapshot, index: SearchIndex, entity: Entity | None = None) -> list[Suspect]:
-    """The likeliest first, and of equally likely ones the best connected."""
     names = index.names() if entity is None else _names_like(index, entity)
     pairs = alike_by_name(Named(*name[:4]) for name in names)
     dismissed = read_distinct_pairs(snapshot.directory)
-    open_pairs = [pair for pair in pairs if pair not in dismissed and (entity is None or entity.id in pair)]
-    edges = {name: size.edges for name, size in index.sizes({e for p in open_pairs for e in p}).items()}
-    open_pairs.sort(key=lambda pair: (-SCORES[pairs[pair]], -sum(edges.get(e, 0) for e in pair), pair))
-    examined = (Suspect(*pair, pairs[pair], SCORES[pairs[pair]]) for pair in open_pairs[:_MOST_EXAMINED])
-    return sorted(islice(_plausible(snapshot, examined), MOST_PAIRS), key=lambda suspect: -suspect.score)
+    alike = [
+        Suspect(*pair, reason, SCORES[reason])
+        for pair, reason in pairs.items()
+        if pair not in dismissed and (entity is None or entity.id in pair)
+    ]
+    plausible = _plausible(snapshot, _ranked(index, alike)[:_MOST_EXAMINED])
+    return _ranked(index, list(islice(plausible, MOST_PAIRS)))
+
+
+def _ranked(index: SearchIndex, pairs: Collection[Suspect]) -> list[Suspect]:
+    """The likeliest first, and of equally likely ones the best connected. Each pair stands once."""
+    edges = {name: size.edges for name, size in index.sizes({e for p in pairs for e in p[:2]}).items()}
+    ranked: dict[tuple[str, str], Suspect] = {}
+    for pair in sorted(pairs, key=lambda p: (-p.score, -edges.get(p.a, 0) - edges.get(p.b, 0), p)):
+        ranked.setdefault(pair[:2], pair)
+    return list(ranked.values())
 
 
 def _names_like(index: SearchIndex, entity: Entity) -> set[tuple[str, str, str, bool, str]]:

@@ -29,6 +29,7 @@ def profile_view(snapshot: Snapshot, cast: Cast, person: Entity, min_confidence:
     # The node's own value of an attribute comes before those that conflict with it.
     facts.sort(key=lambda f: (person.attributes.get(f.relation.lower()) != f.value, chronological(f.time)))
     others = {fact.id: fact.object if fact.subject.id == person.id else fact.subject for fact in facts}
+    disputed = {fact.id for fact in facts if fact.conflict}
 
     def claim(fact: FactView) -> Claim:
         other = others[fact.id]
@@ -46,7 +47,10 @@ def profile_view(snapshot: Snapshot, cast: Cast, person: Entity, min_confidence:
     def view(value: Value) -> FieldValue:
         other = others.get(value.fact or "")
         entity = other.id if other and other.name == value.value else None  # a date may come from an edge
-        return FieldValue(value.value, value.relation, value.time, value.confidence, value.fact, entity)
+        conflict = value.fact in disputed
+        return FieldValue(
+            value.value, value.relation, value.time, value.confidence, value.fact, entity, conflict
+        )
 
     claims = [*map(claim, facts), *(Claim("ALIAS", alias) for alias in person.aliases)]
     claims = [each for each in claims if (each.relation, each.other) != ("ALIAS", person.name)]

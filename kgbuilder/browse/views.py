@@ -146,6 +146,7 @@ class FieldValue:
     confidence: float
     fact: str | None
     entity: str | None
+    conflict: bool
 
 
 @dataclass(frozen=True)

@@ -169,7 +169,7 @@ def _note(job: Job, earlier: Job, report: BuildReport) -> None:
     job.documents = job.extracted + job.imported + job.reused + job.unchanged
     job.failures, job.failure_count = problems(report.failures), len(report.failures)
     job.skipped = dict(report.skipped)
-    job.dropped = dict(Counter(earlier.dropped) + getattr(report, "dropped", Counter()))
+    job.dropped = dict(Counter(earlier.dropped) + report.dropped)
 
 
 def _explain(error: Exception) -> str:

@@ -19,7 +19,7 @@ from typing import IO, Any, Literal, Self, TypeVar
 import anyio
 
 from kgbuilder.browse import Browser
-from kgbuilder.browse.duplicates import Suspect
+from kgbuilder.browse.duplicates import Suspect, Suspicion
 from kgbuilder.emit.databases import QueryPool
 from kgbuilder.errors import KgbuilderError
 from kgbuilder.graph import Graph
@@ -29,7 +29,7 @@ from kgbuilder.serve.jobs import Jobs
 from kgbuilder.serve.settings import Settings
 from kgbuilder.store import Snapshot, Store
 from kgbuilder.store.database import explained
-from kgbuilder.store.distinct_pairs import read_distinct_pairs
+from kgbuilder.store.distinct_pairs import read_distinct_pairs, set_distinct
 from kgbuilder.store.turns import serving
 
 log = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ class Service:
         self._waiters = anyio.CapacityLimiter(1000)  # threads that only wait for a helper
         self._prepared, self._stopping = threading.Event(), threading.Event()
         self._changes = [threading.Event(), threading.Event()]
-        self._suspects: tuple[object, list[Suspect]] = (None, [])
+        self._suspicion: Suspicion | None = None
         self._suspecting = threading.Lock()
         with ExitStack() as stack:
             Store(settings.graph, create=True)
@@ -131,14 +131,20 @@ class Service:
     def suspects(self) -> list[Suspect]:
         """The likely duplicates of the whole graph, worked out once a revision."""
         with self._suspecting:
-            if self._suspects[0] != (revision := self._revision()):
-                self._suspects = revision, self._lookers.call(tasks.suspects, self.graph)
-            found = self._suspects[1]
+            if self._suspicion is None or self._suspicion.revision != self._revision():
+                self._suspicion = self._lookers.call(tasks.suspicion, self.graph, self._suspicion, ())
+            found = self._suspicion.pairs
         dismissed = read_distinct_pairs(self.graph.directory)
         return [pair for pair in found if pair[:2] not in dismissed]
 
-    def forget_suspects(self) -> None:
-        self._suspects = (None, [])
+    def set_distinct(self, one: str, other: str, distinct: bool) -> None:
+        set_distinct(self.graph.directory, one, other, distinct)
+        if not distinct:
+            with self._suspecting:
+                if self._suspicion:
+                    self._suspicion = self._lookers.call(
+                        tasks.suspicion, self.graph, self._suspicion, (one, other)
+                    )
 
     def _written(
         self, helpers: Helpers, write: Callable[..., None], *arguments: Any, **options: Any

@@ -1,11 +1,12 @@
 """What the helpers do besides jobs. Each is a call of the Graph, with a result that pickles."""
 
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kgbuilder.browse.duplicates import Suspect
+from kgbuilder.browse.duplicates import Suspicion
 from kgbuilder.emit.files.options import ExportOptions
 from kgbuilder.graph import Graph
 from kgbuilder.store import Correction, Snapshot, Store
@@ -40,9 +41,9 @@ def prepare(graph: Graph) -> None:
         update_index(graph.directory)
 
 
-def suspects(graph: Graph) -> list[Suspect]:
+def suspicion(graph: Graph, earlier: Suspicion | None, again: Sequence[str]) -> Suspicion:
     with graph.browse() as browser:
-        return browser.suspects()
+        return browser.suspicion(earlier, again)
 
 
 def correct(graph: Graph, verb: str, about: str, *arguments: Any, **options: Any) -> CorrectionView:

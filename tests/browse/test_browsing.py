@@ -158,6 +158,15 @@ def test_the_years_of_an_edge_are_those_of_the_query_as_of(world, browser, year)
     assert shown == {(row["subject"], row["relation"], row["object"], row["status"]) for row in rows}
 
 
+def test_a_year_shows_its_own_edges_first_and_a_profile_marks_a_conflict(browser):
+    assert [edge.time for edge in browser.neighbourhood("Helix Labs", year=1983).edges] == ["1980/1985", None]
+    births = next(field for field in browser.profile("Mira Talven").fields if field.key == "date_of_birth")
+    assert [(value.value, value.conflict) for value in births.values] == [
+        ("1954-07-14", True),
+        ("1955", True),
+    ]
+
+
 def test_a_quote_marks_the_names_and_the_time(browser):
     (job,) = [f for f in browser.facts("Orbix", "WORKED_FOR").items if f.subject.name == "Mira Talven"]
     quoted, bare = browser.fact(job.id).evidence.items
@@ -188,3 +197,20 @@ def test_duplicates_are_alike_in_name_and_not_told_apart_by_their_facts(tmp_path
         assert {pair.a.name, pair.b.name} == {"Katharine Osgood", "Katherine Osgood"}
         assert pair.reason == "nearly the same spelling, and 1 neighbour in common"
         assert browser.duplicates("Katherine Osgood").items == [pair]
+
+
+def test_duplicates_follow_a_merge_and_its_undoing_without_a_pass_over_all(tmp_path, monkeypatch):
+    def suspicion(earlier):
+        with graph.browse() as browser:
+            return browser.suspicion(earlier)
+
+    names = ["Katharine Osgood", "Katherine Osgood", "Johann Bergmann", "Johann Bergman"]
+    graph = graph_of(tmp_path, [{"facts": [fact(name, "founded", name[::-1])]} for name in names])
+    whole = suspicion(None)
+    monkeypatch.setattr("kgbuilder.browse.duplicates._COST_OF_ONE", 0)
+    monkeypatch.delattr("kgbuilder.store.search_index.SearchIndex.names")
+    merge = graph.merge(*names[:2])
+    merged = suspicion(whole)
+    graph.undo(merge.id)
+    assert len(merged.pairs) == len(whole.pairs) - 1
+    assert suspicion(merged).pairs == whole.pairs

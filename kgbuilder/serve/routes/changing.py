@@ -11,7 +11,6 @@ from kgbuilder.graph import Graph
 from kgbuilder.serve.routes.common import Body, Limit, Offset, Served
 from kgbuilder.serve.service import Service
 from kgbuilder.serve.tasks import CorrectionView, correct, correction_view
-from kgbuilder.store.distinct_pairs import set_distinct
 
 router = APIRouter(prefix="/api", tags=["Review and correct"])
 
@@ -70,14 +69,13 @@ async def duplicates(
 @router.post("/duplicates/dismiss", status_code=204)
 async def dismiss_duplicate(service: Served, pair: Pair) -> None:
     """Records that the two are not the same, so that they are not suggested again."""
-    await service.wait_for(set_distinct, service.graph.directory, *await _ids(service, pair.a, pair.b), True)
+    await service.wait_for(service.set_distinct, *await _ids(service, pair.a, pair.b), True)
 
 
 @router.delete("/duplicates/dismiss", status_code=204)
 async def restore_duplicate(service: Served, a: str, b: str) -> None:
     """Undoes a dismissal."""
-    await service.wait_for(set_distinct, service.graph.directory, *await _ids(service, a, b), False)
-    service.forget_suspects()
+    await service.wait_for(service.set_distinct, *await _ids(service, a, b), False)
 
 
 @router.get("/conflicts")
