@@ -1,6 +1,7 @@
 """`kgbuilder serve` as a process of its own, which is stopped, killed and started again."""
 
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from contextlib import contextmanager, suppress
 import psutil
 
 from kgbuilder import Graph
+from tests.manual import blocks
 from tests.serve.server import client_of, finished, get, id_of, rows
 from tests.toy import text_number, wait_until
 
@@ -57,6 +59,20 @@ def test_jobs_go_on_after_a_kill_and_end_in_the_graph_of_one_build(toy, tmp_path
         assert server.wait() == 0
         assert server.stderr.read() == "Stopped. Unfinished jobs go on at the next start.\n"
         wait_until(lambda: have_ended(helpers))
+
+
+def test_the_manuals_requests_work(toy, tmp_path):
+    (tmp_path / "notes.txt").write_text(text_number(1))
+    requests = next(block for block in blocks("service.md", "sh") if block.startswith("curl"))
+    with started(toy, tmp_path / "kg") as (_, client):
+        answers = []
+        for request in requests.replace("\\\n", "").splitlines():
+            _, *arguments = shlex.split(request.replace("localhost:8000", client.base_url.netloc.decode()))
+            curl = ["curl", "--fail", "--noproxy", "*", *arguments]
+            answers.append(subprocess.run(curl, cwd=tmp_path, check=True, capture_output=True).stdout)
+            wait_until(lambda: all(job["finished"] for job in get(client, "jobs")["items"]))
+    assert all(b"Orbix" in answer for answer in answers[4:7])
+    assert answers[-1] == b'{"removed":1}'
 
 
 def test_a_document_that_crashes_the_extractor_fails_alone(toy, tmp_path):
