@@ -246,18 +246,18 @@ class Graph:
     @contextmanager
     def _writing(self, *, create: bool = False) -> Iterator[Writer]:
         store = Store(self.directory, create=create)
-        before = self._revision()
+        before = self._erasure()
         try:
             with store.writer(wait=self._wait) as writer:
                 yield writer
         finally:
-            if self._revision() != before:
+            if self._erasure() != before:
                 # The embedded database would keep a removed document's words until the next query.
                 databases.drop_cache(self.directory)
 
-    def _revision(self) -> str | None:
+    def _erasure(self) -> str | None:
         with self._snapshot_if_any() as snapshot:
-            return snapshot.revision if snapshot else None
+            return snapshot.erasure if snapshot else None
 
     def _snapshot_if_any(self) -> AbstractContextManager[Snapshot | None]:
         try:

@@ -74,6 +74,7 @@ class Snapshot:
             self._db.execute("PRAGMA cache_size = -32768")
             self._db.execute("BEGIN")
             self.graph_id = get_meta(self._db, "graph_id")
+            self.erasure = get_meta(self._db, "erasure")  # changes whenever documents are erased
             self.revision: str = self._db.execute(
                 "SELECT token FROM revisions ORDER BY number DESC"
             ).fetchone()[0]

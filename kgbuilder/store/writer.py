@@ -1,5 +1,6 @@
 """The one process that may change a graph."""
 
+import secrets
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -241,6 +242,7 @@ class Writer:
         if not get_meta(self._db, "scrub"):
             return
         with explained(self._directory):
+            set_meta(self._db, "erasure", secrets.token_hex(8))
             # secure_delete zeroes deleted rows, but not the copies left by moving rows between pages.
             self._db.execute("VACUUM")
             if _log_is_in_use(self._db):

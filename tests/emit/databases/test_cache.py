@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kgbuilder.emit.databases import drop_cache, embedded, run_query, tables
+from kgbuilder.emit.databases import cache, drop_cache, embedded, tables
 from kgbuilder.errors import KgbuilderError
 from tests.emit.databases.graphs import Graph, add_doubtful, awkward_records, document, fact
 
@@ -45,7 +45,9 @@ def test_the_file_is_written_once_for_each_change(graph):
     assert first.stat().st_mtime_ns == written
     graph.add(document("b", fact("Ivo Lenn", "worked for", "Orbix")))
     assert names(graph) == ["Ivo Lenn", "Mira Talven", "Orbix"]
-    assert len(files(graph)) == 1
+    graph.add(document("c", fact("Ada Quill", "worked for", "Orbix")))
+    assert len(names(graph)) == 4
+    assert len(files(graph)) == 2
     assert not first.exists()
 
 
@@ -86,10 +88,14 @@ def test_a_removed_document_leaves_no_trace(graph):
     assert names(graph) == ["Mira Talven", "Orbix"]
 
 
-def test_a_query_that_a_change_overtook_leaves_no_file_of_the_old_graph(graph):
-    with graph.store.snapshot() as before:
-        graph.add(document("b", fact("Ivo Lenn", "worked for", "Orbix")))
-        assert len(run_query(before, graph.directory, NAMES)) == 2
+def test_a_query_that_an_erasure_overtook_leaves_no_file_of_the_old_graph(graph, monkeypatch):
+    def write_and_be_overtaken(projection, path):
+        tables.write_database(projection, path)
+        projection.snapshot.close()
+        graph.remove("a")
+
+    monkeypatch.setattr(cache, "write_database", write_and_be_overtaken)
+    assert len(names(graph)) == 2
     assert files(graph) == []
 
 
