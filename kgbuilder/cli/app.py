@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kgbuilder.cli import ask, build, correct, evaluate, publish, serve, status, train
+from kgbuilder.cli import ask, build, correct, evaluate, label, publish, serve, status, train
 
 app = typer.Typer(
     add_completion=False,
@@ -49,7 +49,7 @@ COMMANDS: dict[str, Sequence[Callable[..., None]]] = {
         correct.corrections,
         correct.undo,
     ),
-    "Train and measure": (train.train, evaluate.evaluate),
+    "Train and measure": (label.label, train.train, evaluate.evaluate),
 }
 for panel, commands in COMMANDS.items():
     for command in commands:
