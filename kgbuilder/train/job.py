@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,8 @@ class Point:
     def __str__(self) -> str:
         loss = "" if self.loss is None else f", loss {self.loss:.3f}"
         score = "" if self.f1 is None else f", held-out F1 {self.f1:.1f}"
-        return f"step {self.step:,} ({self.done:.0%}, {self.seconds:,.0f} s){loss}{score}"
+        left = timedelta(seconds=round(self.seconds / self.done - self.seconds)) if self.done else None
+        return f"step {self.step:,} ({self.done:.0%}{f', {left} left' if left else ''}){loss}{score}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -90,16 +90,16 @@ def fit(
         done = share(at.step)
         is_scored = int(done * schedule.scores) > int(before * schedule.scores)
         is_reported = is_scored or int(done * schedule.reports) > int(before * schedule.reports)
-        if is_reported:
+        if is_reported or time.monotonic() - saved > _CHECKPOINT_SECONDS:
             means = {name: sum(each[name] for each in recent) / len(recent) for name in recent[0]}
             f1 = _scored(model, score) if score and is_scored else None
-            at.curve.append(Point(at.step, done, at.seconds, sum(means.values()), f1, means))
-            recent = []
-        if is_reported or time.monotonic() - saved > _CHECKPOINT_SECONDS:
+            point = Point(at.step, done, at.seconds, sum(means.values()), f1, means)
+            if is_reported:
+                at.curve.append(point)
+                recent = []
             checkpoint.save(at)
             saved = time.monotonic()
-        if is_reported:
-            progress(at.curve[-1])
+            progress(point)
     model.eval()
     return at.curve
 

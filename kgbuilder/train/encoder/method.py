@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,10 +25,11 @@ from kgbuilder.train.encoder.loop import fit_network
 from kgbuilder.train.encoder.pieces import pieces_of
 from kgbuilder.train.encoder.records import read_examples
 from kgbuilder.train.encoder.scoring import Scorer
-from kgbuilder.train.encoder.start import choose_start, from_base, languages_of, with_labels
+from kgbuilder.train.encoder.start import choose_start, first_window, from_base, languages_of, with_labels
 from kgbuilder.train.encoder.teaching import Teacher, rehearsal_examples
 from kgbuilder.train.job import Job, Trained
 from kgbuilder.train.loop import best_device
+from kgbuilder.train.thrift import thrifty
 
 _BATCH_TOKENS = {"cpu": 400, "cuda": 2000}
 _REHEARSED_SHARE = 0.35  # of the tokens
@@ -70,12 +72,14 @@ def train(job: Job) -> Trained:
     if is_bare:
         mixture = [([replace(p, coverage=replace(p.coverage, sparse=bool(partial))) for p in pieces], 1.0)]
     else:
+        log.info("Reading the texts with it, so that it keeps what it knows.")
         teacher = Teacher(settings, tokenizer, TorchRuntime(network), schema)
-        pairs = [(piece, teacher.read(piece)) for piece in pieces]
+        with _thrifty(network, training, tokenizer):
+            pairs = [(piece, teacher.read(piece)) for piece in pieces]
+            rehearsal = _rehearsal(teacher, settings.languages, tokenizer, schedule.steps * size)
         if not (partial or job.options.get("complete")):
             partial = _told(teacher.seldom_listed(pairs))
         taught = [teacher.completed(_without(piece, partial), believed) for piece, believed in pairs]
-        rehearsal = _rehearsal(teacher, settings.languages, tokenizer, schedule.steps * size)
         mixture = _mixed(taught, rehearsal, tokenizer)
         # The kinds of span are those after the teacher's say, and the labels are the user's.
         stated = [replace(t, facts=t.facts[: len(p.facts)]) for t, p in zip(taught, pieces, strict=True)]
@@ -83,8 +87,11 @@ def train(job: Job) -> Trained:
         settings = replace(settings, languages=list(dict.fromkeys([*settings.languages, *languages])))
 
     scorer = Scorer(network, settings, tokenizer, used - partial, data.dated_only)
-    before = scorer.scores(held_out, calibrate=False)[0] if held_out and not is_bare else {}
-    if before:
+    scores: dict[str, float] = {}
+    before: dict[str, float] = {}
+    if held_out and not is_bare:
+        with _thrifty(network, training, tokenizer):
+            before, _ = scorer.scores(held_out, calibrate=False)
         log.info(f"Before training, held-out F1 is {before['F1']:.1f}.")
     curve = fit_network(
         network,
@@ -96,7 +103,9 @@ def train(job: Job) -> Trained:
         if held_out
         else None,
     )
-    scores, settings = scorer.scores(held_out, calibrate=True) if held_out else ({}, settings)
+    if held_out:
+        with _thrifty(network, training, tokenizer):
+            scores, settings = scorer.scores(held_out, calibrate=True)
     network.save(job.out)
     settings.save(job.out)
     triples = (triple for example in training for triple in labelled_triples(example))
@@ -116,6 +125,14 @@ def train(job: Job) -> Trained:
         if held_out
         else [],
     )
+
+
+def _thrifty(
+    network: Network, examples: Sequence[Example], tokenizer: Tokenizer
+) -> AbstractContextManager[None]:
+    """On a CPU it reads in int8, as a build will."""
+    longest = max(examples, key=lambda example: len(example.text))
+    return thrifty(network.tokens.encoder, lambda: network.tokens(first_window(longest, tokenizer)[None]))
 
 
 def _named(start: Path | str) -> str:

@@ -54,11 +54,11 @@ def from_base(
     if len(tokenizer.encode("").ids) != 2:
         raise UsageError(f"{base} is no encoder of BERT's kind: for a causal model give --method generative")
     sample = examples[:: max(1, len(examples) // _SAMPLE_TEXTS)]
-    network.tokens.standardize(_first_window(example, tokenizer) for example in sample)
+    network.tokens.standardize(first_window(example, tokenizer) for example in sample)
     return network, settings
 
 
-def _first_window(example: Example, tokenizer: Tokenizer) -> torch.Tensor:
+def first_window(example: Example, tokenizer: Tokenizer) -> torch.Tensor:
     text = TokenizedText(tokenizer, example.text)
     return torch.as_tensor(text.window(text.cut_from(0)).token_ids)
 
