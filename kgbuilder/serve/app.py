@@ -93,7 +93,7 @@ async def _explain(request: Request, error: Exception) -> Response:
         first = error.errors()[0]
         if isinstance(first.get("input"), bytes):
             return refusal(415, "send the body as JSON, with the header Content-Type: application/json")
-        place = ".".join(str(part) for part in first["loc"][1:] if isinstance(part, str)) or "the body"
+        place = next((part for part in first["loc"][1:] if isinstance(part, str)), "the body")
         return refusal(422, f"{place}: {first['msg'].removeprefix('Value error, ')}")
     if isinstance(error, ClientDisconnect):
         return refusal(400, "the request was cut off")

@@ -3,6 +3,7 @@
 A job is ID.json, and while it is unfinished the folder ID with its input. The record is written last.
 """
 
+import os
 import re
 import shutil
 import threading
@@ -11,7 +12,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 from typing import IO, Literal
 
@@ -102,7 +102,11 @@ class Spool:
                 folder.mkdir(parents=True)
                 for position, (name, stream) in enumerate(files):
                     names.append(name)
-                    write_whole(_path_of(folder, position, name), iter(partial(stream.read, 1 << 20), b""))
+                    with _path_of(folder, position, name).open("wb") as out:
+                        shutil.copyfileobj(stream, out)
+                for path in folder.iterdir():  # in a second pass, many small files reach the disk together
+                    with path.open("ab") as out:
+                        os.fsync(out.fileno())
                 write_whole(folder / _NAMES, [json.encode(names)])
                 job.files = [name for name in names[:FILES_LISTED] if name]
                 self.save(job)

@@ -1,4 +1,5 @@
 import io
+import json
 import zipfile
 
 import pytest
@@ -70,6 +71,11 @@ def test_queries_give_the_rows_of_the_command_line(api, world):
         ({}, 422, "give either"),
         ({"cypher": "RETURN 1", "parms": {}}, 422, "parms: Extra inputs"),
         ({"cypher": "MATCH ("}, 400, "bad Cypher"),
+        (
+            {"cypher": "RETURN $x", "params": {"x": json.loads("[" * 600 + "]" * 600)}},
+            422,
+            "depth exceeded",
+        ),
         ({"name": "as-off"}, 400, "did you mean as-of"),
         ({"cypher": "RETURN $x"}, 400, "x"),
         ({"cypher": "RETURN 1", "database": "neo4j"}, 400, "start it with --neo4j"),

@@ -9,9 +9,10 @@ from typing import IO, Annotated, Any, Literal, Self
 from urllib.parse import quote
 
 import mimeparse
+import msgspec
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse, StreamingResponse
-from pydantic import AliasChoices, Field, model_validator
+from pydantic import AliasChoices, Field, JsonValue, model_validator
 
 from kgbuilder.browse import views
 from kgbuilder.emit.databases import library
@@ -58,7 +59,7 @@ _PAGE = """<!doctype html>
 class Question(Body):
     cypher: Annotated[str | None, Field(examples=["MATCH (p:Person) RETURN p.name LIMIT 10"])] = None
     name: Annotated[str | None, Field(description="Of a query in the library.", examples=[None])] = None
-    params: dict[str, Any] = Field({}, validation_alias=AliasChoices("params", "parameters"))
+    params: dict[str, JsonValue] = Field({}, validation_alias=AliasChoices("params", "parameters"))
     min_confidence: Annotated[float, Field(ge=0, le=1)] = 0
     database: Literal["embedded", "neo4j"] = "embedded"
 
@@ -94,8 +95,8 @@ class NamedQuery:
     parameters: list[QueryParameter]
 
 
-@router.post("/api/query")
-async def query(service: Served, question: Question) -> Answer:
+@router.post("/api/query", response_model=Answer)
+async def query(service: Served, question: Question) -> Response:
     """Runs read-only Cypher, or a query of the library, within the limits that `/api/status` gives."""
     settings, started = service.settings, time.monotonic()
     if question.database == "neo4j" and not settings.neo4j:
@@ -110,12 +111,8 @@ async def query(service: Served, question: Question) -> Answer:
         max_rows=settings.query_rows,
         truncate=True,
     )
-    return Answer(
-        rows.columns,
-        list(rows),
-        rows.truncated,
-        round(time.monotonic() - started, 3),
-    )
+    answer = Answer(rows.columns, list(rows), rows.truncated, round(time.monotonic() - started, 3))
+    return Response(msgspec.json.encode(answer), media_type="application/json")  # quicker, and to any depth
 
 
 @router.get("/api/queries")
