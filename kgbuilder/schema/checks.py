@@ -90,7 +90,7 @@ _PROPERTY = _matching(r"\^?P[0-9]+", "a Wikidata property such as 'P50' or '^P50
 _TYPE_NAME = _expect("a name of letters, digits and _ that is not a Cypher keyword", is_plain_name)
 _RELATION_NAME = _expect(
     "an UPPER_SNAKE_CASE name that is not a Cypher keyword",
-    lambda name: is_plain_name(name) and name == name.upper(),
+    lambda name: is_plain_name(name) and name == name.upper() != "ROWID",  # LadybugDB has that property
 )
 _SENSE = {
     "subject": _list_of(_TEXT),

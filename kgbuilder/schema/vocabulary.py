@@ -183,5 +183,7 @@ def load_schema(path: str | PathLike[str] | None = None) -> Schema:
         raise KgbuilderError(f"cannot read the schema {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise KgbuilderError(f"schema {path}: TOML must be saved as UTF-8, and this file is not") from error
-    except (tomllib.TOMLDecodeError, SchemaError) as error:
+    except RecursionError as error:
+        raise KgbuilderError(f"schema {path}: its tables or lists are nested too deeply") from error
+    except (ValueError, SchemaError) as error:
         raise KgbuilderError(f"schema {path}: {error}") from error

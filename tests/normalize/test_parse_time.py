@@ -1,6 +1,7 @@
 import datetime
 import re
 from pathlib import Path
+from random import Random
 
 import edtf
 import pytest
@@ -232,6 +233,27 @@ references = st.sampled_from(
 def test_any_words_give_none_or_a_time_that_reads_back(words, reference):
     time = parse_time(words, reference)
     assert time is None or Time.from_edtf(time.edtf) == time
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_two_dates_as_alternatives_give_a_valid_set_that_holds_both(seed):
+    random = Random(seed)
+    dates = [
+        "1954",
+        "c. 1954",
+        "March 1954",
+        "14 July 1954",
+        "the 1950s",
+        "spring 1960",
+        "c. 1500",
+        "1 May 1956",
+    ]
+    for _ in range(25):
+        one, other = random.sample(dates, 2)
+        time = parse_time(f"{one} or {other}")
+        assert time.contains(parse_time(one)) and time.contains(parse_time(other))
+        assert Time.from_edtf(time.edtf) == time
+        assert edtf.parse_edtf(time.edtf)
 
 
 def test_the_manuals_examples():

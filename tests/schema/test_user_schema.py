@@ -1,4 +1,6 @@
 import pickle
+import re
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -82,6 +84,10 @@ def test_a_schema_is_restored_from_its_text(load):
         ("[relations.NAME]\nvalue = 'text'", "relations.NAME: every node already has"),
         ("[types.Order]", "types.Order: .* not a Cypher keyword"),
         ("[relations.X\n", "line 1"),
+        ("[relations.ROWID]\nvalue = 'text'", "relations.ROWID: .* not a Cypher keyword"),
+        pytest.param(f"x = {'[' * 3000}", "nested too deeply", id="deep list"),
+        pytest.param(f"extends{'.a' * 3000} = 1", "extends|nested too deeply", id="deep table"),
+        pytest.param(f"x = {'9' * 5000}", "digits", id="long number"),
     ],
 )
 def test_errors_name_the_file_and_the_key(load, text, message):
@@ -118,6 +124,22 @@ def test_any_table_loads_or_names_its_key(section, table):
         assert str(error).startswith(f"{section}.X")
     else:
         assert Schema.from_text(schema.to_text()).meanings == schema.meanings
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_damaged_file_loads_or_is_refused_in_one_line(load, seed):
+    random = Random(seed)
+    for _ in range(40):
+        at = random.randrange(len(SHIPS))
+        damage = random.choice(
+            ["", "[", "]", "=", '"', "\n", ".", "\0", "{", "\ntime = []\n", "\nvalue = 1979-05-27\n"]
+        )
+        try:
+            schema = load(SHIPS[:at] + damage + SHIPS[at + random.randrange(3) :])
+        except KgbuilderError as error:
+            assert re.fullmatch(r"schema .*schema\.toml: .+", str(error))
+        else:
+            assert all(schema.lookup(name).relation == name for name in schema.relations)
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)

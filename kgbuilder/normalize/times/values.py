@@ -97,7 +97,14 @@ class Time:
     def within(start: Date | None, end: Date | None) -> "Time":
         if start and start == end:
             return Time.at(start)
-        return _bounded("point", "[{}..{}]", _set_member(start, 0), _set_member(end, -1))
+        start, end = _set_member(start, 0), _set_member(end, -1)
+        if start and end:  # EDTF wants one precision on both sides of the dots
+            has_day, has_month = start.day or end.day, start.month or end.month
+            start, end = (
+                Date(key // 10000, has_month and key // 100 % 100, has_day and key % 100)
+                for key in (start.first, end.last)
+            )
+        return Time.at(start) if start and start == end else _bounded("point", "[{}..{}]", start, end)
 
     @staticmethod
     def either(one: Date, other: Date) -> "Time":
