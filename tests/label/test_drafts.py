@@ -10,6 +10,7 @@ import pytest
 from kgbuilder import Graph
 from kgbuilder.label import label
 from kgbuilder.label.sampling import drawing_order
+from tests.manual import blocks
 from tests.toy import Toy, text_number
 from tests.train.tiny import saved
 
@@ -54,6 +55,14 @@ def test_drafts_of_the_bundled_extractor_build_the_graph_that_it_would():
         rows.append({tuple(row.values()) for row in graph.query(edges)})
     assert rows[0] == rows[1]
     assert ("Marie Curie", "1867-11-07", "WORKED_FOR", "University of Paris") in {row[:4] for row in rows[1]}
+
+
+def test_the_manuals_example(toy, capsys):
+    Path("biographies").mkdir()
+    for number in range(3):
+        Path(f"biographies/{number}.txt").write_text(text_number(number))
+    exec(*blocks("labelling.md", "python"), {})
+    assert capsys.readouterr().out == "2 2 []\n"
 
 
 def test_only_the_sample_is_extracted(tmp_path):

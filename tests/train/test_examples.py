@@ -1,5 +1,6 @@
 """How a user's records become what the encoder learns from."""
 
+import json
 from random import Random
 
 import pytest
@@ -13,6 +14,7 @@ from kgbuilder.train.encoder.batches import window_of
 from kgbuilder.train.encoder.pieces import pieces_of
 from kgbuilder.train.encoder.records import read_examples
 from kgbuilder.train.job import Job
+from tests.manual import blocks
 from tests.train.tiny import saved
 
 
@@ -56,6 +58,13 @@ def test_labels_and_times_are_read_as_a_build_reads_them(read):
     assert example.names(example.about) == ["Talven"]
     assert not example.coverage.labels
     assert example.coverage.about_labels == {"BIRTH_DATE", "P22", "HAS_STUDENT", "GENDER"}
+
+
+def test_the_manuals_record(tmp_path):
+    data = saved(tmp_path / "lives.jsonl", json.loads(*blocks("training.md", "json")))
+    (schema := tmp_path / "ships.toml").write_text(*blocks("training.md", "toml"))
+    job = Job(method="encoder", data=(data,), out=tmp_path, schema=load_schema(schema))
+    assert in_words(*read_examples(job).examples) == {("Jon Arvel", "COMMANDED", "Petrel", "since May 1921")}
 
 
 def test_a_fact_that_cannot_be_placed_is_named_and_not_taught_as_false(read, caplog):
