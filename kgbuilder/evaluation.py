@@ -16,7 +16,7 @@ from kgbuilder.extract.base import folders_of
 from kgbuilder.extract.trained_schema import schema_file_in
 from kgbuilder.graph import Graph, StrPath
 from kgbuilder.read import ReadOptions, read_documents
-from kgbuilder.read.pairs import read_pairs
+from kgbuilder.read.pairs import marks_pairs, read_pairs
 from kgbuilder.records import Document, Failure
 from kgbuilder.report import BuildReport
 from kgbuilder.run.placement import DeviceChoice, Placement, local_gpus
@@ -37,6 +37,8 @@ def evaluate(
     spec = choose_extractor(extractor)
     labelled = _read(data, ReadOptions(docred="facts"))
     if unfit := next((each for each in labelled if each.imported is None or not each.text.strip()), None):
+        if marks_pairs(unfit.text):
+            raise KgbuilderError(f"{data} marks entity pairs: give a pair classifier's folder as --extractor")
         raise KgbuilderError(f"{unfit.id} cannot be scored: each record needs a text and its labelled facts")
     if not any(each.imported and each.imported.statements for each in labelled):
         raise KgbuilderError(f"{data} holds no labelled facts")

@@ -68,6 +68,11 @@ def pair_records(path: Path) -> Iterator[Example | Failure]:
         raise KgbuilderError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
 
 
+def marks_pairs(text: str) -> bool:
+    """Whether a text is in fact a file in the form of SemEval or GDS."""
+    return _GDS_END in text or _TAG.search(text) is not None
+
+
 def _numbered(written: Iterable[str | Unreadable]) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(written, 1):
         if isinstance(line, Unreadable):

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from kgbuilder.errors import KgbuilderError
 from kgbuilder.read import ReadOptions, Skipped, read_documents
+from kgbuilder.read.pairs import marks_pairs
 from kgbuilder.records import Document, Failure
 from kgbuilder.train.job import Job
 
@@ -51,6 +52,8 @@ def labelled_documents(job: Job, fault: Callable[[Document], str | None] = lambd
 def _fault(document: Document) -> str | None:
     if not document.text.strip():
         return "it has no text"
+    if document.imported is None and marks_pairs(document.text):
+        return "it marks entity pairs, which need --method svm, bilstm-svm, pair-encoder or carme"
     if document.imported is None:
         return "it has no 'facts' (a text that states none needs an empty list)"
     return None

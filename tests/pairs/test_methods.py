@@ -123,6 +123,11 @@ def test_wrong_options(cli, unseen, tmp_path, options, message):
     assert (ran.status, message in ran.err, (tmp_path / "model").exists()) == (2, True, False)
 
 
+def test_marked_pairs_are_not_for_the_encoder(cli, unseen, tmp_path):
+    assert "need --method svm" in cli("train", unseen, "--out", tmp_path / "model").err
+    assert "give a pair classifier's folder" in cli("evaluate", unseen).err
+
+
 def test_one_label_is_nothing_to_learn(cli, tmp_path):
     data = write_corpus(tmp_path / "one.txt", 9, 1, PATTERNS[:1])
     assert "a classifier needs two" in cli("train", data, "--method", "svm", "--out", tmp_path / "m").err
