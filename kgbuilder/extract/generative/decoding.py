@@ -5,6 +5,7 @@ finished answer gives its place to the next prompt.
 """
 
 import math
+import re
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,9 +27,10 @@ with extra("generative"):
 ROWS = 24  # answers in progress
 TOKENS_A_PASS = 1024  # above this, no further prompt joins the pass
 
-# A small model may say the same for ever. At first it is nudged to end its list; later it is cut off.
-_NUDGE_AT, _CUT_AT = 3, 6  # copies in a row
+# A small model may say the same for ever. With a grammar it is led out of the loop; without, it is cut off.
+_LEAVE_AT, _CUT_AT = 3, 6  # copies in a row
 _SHORTEST_LOOP, _LONGEST_LOOP = 3, 160  # tokens
+_ESCAPE = re.compile(rb"\\.")
 
 
 class _Memory:
@@ -81,12 +83,13 @@ class _Row:
         tokens, self.unread = self.unread, []
         return self.memory.piece(tokens)
 
-    def repeats(self, copies: int) -> bool:
+    def loop(self, copies: int) -> list[int] | None:
+        """The tokens of which the answer ends in so many copies."""
         answer = self.answer
-        return any(
-            answer[-1] == answer[-1 - period] and answer[-period:] * copies == answer[-period * copies :]
-            for period in range(_SHORTEST_LOOP, min(_LONGEST_LOOP, len(answer) // copies) + 1)
-        )
+        for period in range(_SHORTEST_LOOP, min(_LONGEST_LOOP, len(answer) // copies) + 1):
+            if answer[-1] == answer[-1 - period] and answer[-period:] * copies == answer[-period * copies :]:
+                return answer[-period:]
+        return None
 
 
 class LocalModel:
@@ -159,28 +162,29 @@ class LocalModel:
             if row.matcher.is_error():
                 return Unanswered(f"its grammar failed: {row.matcher.get_error().splitlines()[0][:200]}")
             scores = np.where(allowed, scores, -np.inf)
-        token = int(scores.argmax())
-        if is_looping := row.repeats(_NUDGE_AT):
-            token = self._way_out(scores, token)
-        row.log_chance += float(scores[token])
-        if token in self._ends:
+        tokens = [int(scores.argmax())]
+        row.log_chance += float(scores[tokens[0]])
+        if row.matcher and (loop := row.loop(_LEAVE_AT)):
+            tokens = self._way_out(row, loop, tokens) or tokens
+        if tokens[-1] in self._ends:
+            row.answer += tokens[:-1]
             return self._reply(row, cut=False)
-        if len(row.answer) >= row.limit or (is_looping and row.repeats(_CUT_AT)):
+        if len(row.answer) >= row.limit or (not row.matcher and row.loop(_CUT_AT)):
             return self._reply(row, cut=True)
-        row.add([token])
+        row.add(tokens)
         if row.matcher and row.matcher.is_stopped() and not row.matcher.is_error():
             return self._reply(row, cut=len(row.answer) >= row.limit)
         return None
 
-    def _way_out(self, scores: Any, best: int) -> int:
-        """The second choice, where it closes a list that the first would go on with."""
-        others = scores.copy()
-        others[best] = -np.inf
-        second = int(others.argmax())
-        goes_on = b"," in self._vocabulary.decode_bytes([best])
-        written = self._vocabulary.decode_bytes([second])
-        closes = second in self._ends or b"]" in written or written.endswith(b">")
-        return second if goes_on and closes and others[second] > -np.inf else best
+    def _way_out(self, row: _Row, loop: list[int], best: list[int]) -> list[int] | None:
+        """Tokens that close the string or the list in which the model goes round, if the grammar allows."""
+        decode, encode = self._vocabulary.decode_bytes, self._vocabulary.tokenize_bytes
+        before, comma, _ = decode(best).partition(b",")
+        if _ESCAPE.sub(b"", decode(row.answer) + before).count(b'"') % 2:
+            ways = [] if b'"' in _ESCAPE.sub(b"", decode(loop * 2)[1:]) else [encode(b'"')]
+        else:
+            ways = [encode(before + b"]"), [*encode(before), self._ends[0]]] if comma else []
+        return next((way for way in ways if row.matcher.validate_tokens(way) == len(way)), None)
 
     def _reply(self, row: _Row, *, cut: bool) -> Reply:
         return Reply(self._vocabulary.decode_str(row.answer), cut, math.exp(row.log_chance))

@@ -8,6 +8,7 @@ from kgbuilder.errors import KgbuilderError
 from kgbuilder.extract.base import Extractor
 from kgbuilder.extract.generative.asking import Model, Reply, Unanswered
 from kgbuilder.extract.generative.parts import Part, parts_of
+from kgbuilder.extract.generative.replies import answer_in
 from kgbuilder.extract.generative.sifting import Sieve
 from kgbuilder.extract.generative.task import Items, Task
 from kgbuilder.read.docred import VALUE_TYPES
@@ -73,7 +74,7 @@ class Generative:
         for (reading, part), reply in zip(work, replies, strict=True):
             if isinstance(reply, Unanswered):
                 reading.failure = reading.failure or reply.reason
-            elif fault := _fault(reply, items := self._task.read(reply, part)):
+            elif fault := _fault(reply, items := self._task.read(answer_in(reply), part)):
                 reading.failure = reading.failure or fault
             else:
                 reading.sieve.add(items, part)

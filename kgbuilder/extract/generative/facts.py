@@ -7,7 +7,7 @@ from typing import Any
 from kgbuilder.extract.generative.asking import Prompt, Reply
 from kgbuilder.extract.generative.parts import Part
 from kgbuilder.extract.generative.quadruples import read_quadruples
-from kgbuilder.extract.generative.replies import json_in, without_thoughts
+from kgbuilder.extract.generative.replies import json_in, unwrapped
 from kgbuilder.extract.generative.task import TEXT, Items, many, record, shown, with_period
 from kgbuilder.read.facts import claim_from, referents_from
 from kgbuilder.read.items import Unreadable
@@ -53,28 +53,29 @@ class Facts:
         return Prompt("\n".join(lines), text, schema={"title": "facts", **form}, max_tokens=3072)
 
     def read(self, reply: Reply, part: Part) -> Items:
-        found, cut = json_in(reply.text)
-        if found is None:
-            return read_quadruples(without_thoughts(reply.text), reply.cut)
-        entities, facts = _lists_of(found)
-        items = Items(cut=cut or reply.cut)
+        if not (values := list(json_in(reply.text))):
+            return read_quadruples(reply.text, reply.cut)
+        lists = [_lists_of(found, cut) for found, cut in values]
+        entities = [entity for some, _ in lists for entity in some]
+        facts = [fact for _, some in lists for fact in some or ()]
+        items = Items(cut=reply.cut or values[-1][1])
         for entity in entities:
             with suppress(Unreadable):
                 items.entities += referents_from([entity])
-        for fact in facts or ():
+        for fact in facts:
             with suppress(Unreadable):
                 items.claims.append(with_period(claim_from(fact)))
-        items.unreadable = len(entities) + len(facts or ()) - len(items.entities) - len(items.claims)
-        items.understood = bool(items.claims) or facts == []
+        items.unreadable = len(entities) + len(facts) - len(items.entities) - len(items.claims)
+        items.understood = bool(items.claims) or all(some == [] for _, some in lists)
         return items
 
 
-def _lists_of(found: Any) -> tuple[list[Any], list[Any] | None]:
+def _lists_of(found: Any, cut: bool) -> tuple[list[Any], list[Any] | None]:
     """A server that does not enforce the form may send the list of facts alone, or a single fact."""
-    if isinstance(found, list):
-        if len(found) == 1 and isinstance(found[0], dict):
-            return _lists_of(found[0])
-        return [], found
     lists = {plain_key(key): value for key, value in found.items()} if isinstance(found, dict) else {}
-    facts = next((listed(lists[key]) for key in _FACT_KEYS if key in lists), None)
-    return listed(lists.get("entities")), [found] if facts is None else facts
+    facts = next((listed(lists[key]) for key in _FACT_KEYS if lists.get(key) not in (None, "")), None)
+    if facts is None:
+        if (inside := unwrapped(found)) is not None:
+            return _lists_of(inside, cut and isinstance(found, dict))
+        facts = found if isinstance(found, list) else None if cut else [found]
+    return listed(lists.get("entities")), facts

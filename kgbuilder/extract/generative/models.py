@@ -146,7 +146,7 @@ ModelSpec = Local | Served | Given
 
 
 def choose_model(model: Any) -> ModelSpec:
-    """`openai:MODEL[@URL]`, `[local:]MODEL` for a causal model's name or folder, or a LangChain chat model."""
+    """`openai:MODEL[@URL]`, `[local:]MODEL` for a name on the hub or a folder, or a LangChain chat model."""
     if not isinstance(model, str):
         if not hasattr(model, "with_structured_output"):
             raise UsageError(f"a {type(model).__name__} is not a LangChain chat model")

@@ -7,7 +7,7 @@ from typing import Any
 
 from kgbuilder.extract.generative.asking import Prompt, Reply
 from kgbuilder.extract.generative.parts import Part
-from kgbuilder.extract.generative.replies import json_in
+from kgbuilder.extract.generative.replies import json_in, unwrapped
 from kgbuilder.extract.generative.task import TEXT, TIME_FORMS, Items, many, record, shown, with_period
 from kgbuilder.read.facts import Claim
 from kgbuilder.read.items import Unreadable
@@ -71,8 +71,8 @@ class Profile:
         return json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
 
     def read(self, reply: Reply, part: Part) -> Items:
-        found, cut = json_in(reply.text)
-        fields = _fields_of(found)
+        profiles = ((_fields_of(found), cut) for found, cut in json_in(reply.text))
+        fields, cut = max(profiles, key=lambda profile: len(profile[0]), default=({}, False))
         items = Items(cut=cut or reply.cut, understood=bool(fields))
         written_name = fields.pop("name", None)
         name = part.about or written_name
@@ -89,7 +89,6 @@ class Profile:
 
 
 def _fields_of(found: Any) -> dict[str, Any]:
-    """A model may wrap the profile in a list, or in an object with one key."""
     if isinstance(found, list) and found:
         return _fields_of(found[0])
     if not isinstance(found, dict):
@@ -97,7 +96,7 @@ def _fields_of(found: Any) -> dict[str, Any]:
     fields = {
         FIELD_OF_KEY[key]: value for name, value in found.items() if (key := plain_key(name)) in FIELD_OF_KEY
     }
-    return fields or (_fields_of(*found.values()) if len(found) == 1 else {})
+    return fields or _fields_of(unwrapped(found))
 
 
 def _add(items: Items, field: str, entry: Any) -> None:

@@ -1,12 +1,12 @@
 """The prompt of Tem-DocRED (Zhu et al. 2025): lists of entities, relations and times in, quadruples out."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from kgbuilder.extract.generative.asking import Prompt, Reply
 from kgbuilder.extract.generative.parts import Part
-from kgbuilder.extract.generative.replies import without_thoughts
 from kgbuilder.extract.generative.task import TIME_FORMS, Items, shown, time_phrase, with_period
 from kgbuilder.read.facts import Claim, claim_from
 from kgbuilder.read.items import Unreadable
@@ -37,11 +37,18 @@ class Quadruples:
         return ", ".join(f"<{', '.join(row)}>" for row in rows) or NONE
 
     def read(self, reply: Reply, part: Part) -> Items:
-        text = without_thoughts(reply.text)
-        items = read_quadruples(text, reply.cut)
-        items.understood |= text.strip().rstrip(".").lower() == NONE
-        original = {_plain(words): words for words in (*_names_of(part), *self.relations, *part.times)}
-        items.claims = [Claim(*(original.get(words, words) for words in claim)) for claim in items.claims]
+        """The lists tell where a name with commas ends. Other quadruples are read by their look."""
+        original = {_listed(words): words for words in (*_names_of(part), *self.relations, *part.times)}
+        name, relation, time = (
+            "|".join(re.escape(_listed(words)) for words in choices) or "(?!)"
+            for choices in (_names_of(part), self.relations, part.times)
+        )
+        when = f"{NONE}|({time})|(?:from ({time}))?(?:(?: to|until) ({time}))?"
+        exact = re.compile(f"<({name}), ({relation}), ({name}|{time}), (?:{when})>")
+        items = read_quadruples(exact.sub("", reply.text), reply.cut)
+        found = [*exact.findall(reply.text), *items.claims]
+        items.claims = [Claim(*(original.get(words, words) for words in claim)) for claim in found]
+        items.understood = bool(found) or reply.text.strip().rstrip(".").lower() == NONE
         return items
 
     def _instruction(self) -> str:

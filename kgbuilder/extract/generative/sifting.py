@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from kgbuilder.errors import KgbuilderError
 from kgbuilder.extract.base import CUT_OFF, Sifted
-from kgbuilder.extract.generative.parts import Part
+from kgbuilder.extract.generative.parts import PART_BYTES, Part
 from kgbuilder.extract.generative.task import Items
+from kgbuilder.normalize.sentences import split_sentences
 from kgbuilder.read.facts import Claim, import_facts
-from kgbuilder.records import Mention, Referent
+from kgbuilder.records import Mention, Referent, Statement
 from kgbuilder.schema import label_key, own_relation_name
 
 INCOMPLETE = "incomplete"
@@ -22,6 +23,7 @@ TIME_NOT_IN_TEXT = "time not in the text"
 CONFIDENCE = 0.7
 
 _GENDERS = ("male", "female")
+_GENDER_LABELS = ("gender", "sex", "sex or gender", "性别")
 _LETTER = r"[^\W_\u2e80-\U0010ffff]"  # of a script that puts spaces between its words
 _PIECE = re.compile(r"\w+|\S")
 _QUOTES = "'’‘\"“”"
@@ -67,9 +69,10 @@ class Sieve:
         known = [each for each in self._known if all_known or each.name in named]
         unplaced = [_with_names(each, (m.text for m in each.mentions)) for each in known]
         found = import_facts(list(self.claims.values()), [*unplaced, *self._entities.values()], text)
+        placed = (_with_passage(each, found.referents[each.subject], text) for each in found.statements)
         return Sifted(
             (*known, *found.referents[len(known) :]),
-            tuple(replace(statement, confidence=CONFIDENCE) for statement in found.statements),
+            tuple(replace(statement, confidence=CONFIDENCE) for statement in placed),
             dict(self.dropped),
         )
 
@@ -80,8 +83,9 @@ class Sieve:
             return
         name = names[entity.name] = spelled[0]
         if name not in self._names:
-            key = name, entity.type == "Person"
-            earlier = self._entities.get(key, Referent(name, entity.type))
+            kind = entity.type if entity.type and entity.type.isprintable() else None
+            key = name, kind == "Person"
+            earlier = self._entities.get(key, Referent(name, kind))
             self._entities[key] = _with_names(earlier, [*(m.text for m in earlier.mentions), *spelled])
 
     def _checked(self, claim: Claim, part: Part, names: dict[str, str]) -> Claim | str:
@@ -89,7 +93,7 @@ class Sieve:
         if not _is_label(claim.relation) or (self._needs_time and not any(claim[3:])):
             return INCOMPLETE
         subject = self._spelled(claim.subject, part, names)
-        if claim.object.lower() in _GENDERS:  # the one value that a text shows without naming it
+        if _is_gender(claim.relation, claim.object):
             target: str | None = claim.object.lower()
         elif label_key(claim.relation) == "alias":
             target = as_in(part.text, claim.object)
@@ -132,9 +136,24 @@ def _either(piece: str) -> str:
     return next((f"[{marks}]" for marks in (_QUOTES, _DASHES) if piece in marks), re.escape(piece))
 
 
+def _is_gender(label: str, value: object) -> bool:
+    """The one value that a text shows without naming it."""
+    return str(value).lower() in _GENDERS and label_key(label) in _GENDER_LABELS
+
+
+def _with_passage(statement: Statement, subject: Referent, text: str) -> Statement:
+    """A gender points at the first sentence that names its person."""
+    value = statement.object
+    if statement.passage or not (isinstance(value, Mention) and _is_gender(statement.label, value.text)):
+        return statement
+    first = min((each.start for each in subject.mentions if each.start is not None), default=0)
+    sentences = split_sentences(text[: first + PART_BYTES])
+    return replace(statement, passage=next((span for span in sentences if span[1] > first), None))
+
+
 def _is_label(label: str) -> bool:
     try:
-        return bool(own_relation_name(label))
+        return label.isprintable() and bool(own_relation_name(label))
     except KgbuilderError:
         return False
 
