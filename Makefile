@@ -14,7 +14,7 @@ demo: $(VENV)/.installed
 	$(call show,timeline "Marie Curie")
 	$(call show,query changes --param from=1914 --param to=1918)
 	$(call show,query $(PRIZES) --min-confidence 0.8)
-	@printf '\nTo ask more:\n  source $(BIN)/activate\n  kgbuilder query --list\n  kgbuilder person "Niels Bohr" --graph $(KGBUILDER_GRAPH)\n'
+	@printf '\nTo ask more:\n  source $(BIN)/activate\n  kgbuilder query --list\n  kgbuilder person "Niels Bohr" --graph $(KGBUILDER_GRAPH)\n  kgbuilder serve --graph $(KGBUILDER_GRAPH)\n'
 
 test: lint
 	$(BIN)/pytest
@@ -33,7 +33,7 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable .
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable '.[serve]'
 	$(BIN)/python -m compileall -q kgbuilder
 	@touch $@
 

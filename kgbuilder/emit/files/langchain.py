@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 from kgbuilder.emit.files.options import ExportOptions
-from kgbuilder.errors import KgbuilderError
+from kgbuilder.errors import extra
 from kgbuilder.normalize.times import Time
 from kgbuilder.records import Document, Entity, Evidence, Fact
 from kgbuilder.store import Snapshot
@@ -18,11 +18,9 @@ _DEFAULTS = ExportOptions()
 
 def to_graph_documents(snapshot: Snapshot, options: ExportOptions = _DEFAULTS) -> list["GraphDocument"]:
     """One for each document, with the entities that it mentions and the edges that it supports."""
-    try:
+    with extra("langchain"):
         from langchain_core.documents import Document as LangChainDocument
         from langchain_neo4j.graphs.graph_document import GraphDocument, Node, Relationship
-    except ImportError as error:
-        raise KgbuilderError("GraphDocuments need the package langchain-neo4j: install it") from error
 
     nodes: dict[str, Node] = {}
     nodes_in: defaultdict[str, dict[str, Node]] = defaultdict(dict)
