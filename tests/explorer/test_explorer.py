@@ -361,6 +361,23 @@ def test_dropped_files_are_read_with_progress_and_failures(page, visit, toy):
     expect(page.get_by_text("No document has that in its name.")).to_be_visible()
 
 
+def test_a_dropped_folder_keeps_its_files_paths(page, toy, tmp_path):
+    folder = tmp_path / "letters"
+    for name in ("1920/a.jsonl", "信.jsonl", ".hidden.jsonl"):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(json.dumps({"facts": [fact(name, "WORKED_FOR", "Orbix")]}))
+    with running(tmp_path / "kg", extractor=toy) as url:
+        page.goto(url)
+        expect(heading(page)).to_have_text("This graph is empty")
+        # Only the browser itself can put a folder into a drop.
+        session = page.context.new_cdp_session(page)
+        data = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+        for kind in ("dragEnter", "dragOver", "drop"):
+            session.send("Input.dispatchDragEvent", {"type": kind, "x": 500, "y": 500, "data": data})
+        expect(page.locator(".documents a")).to_contain_text(["letters/1920/a.jsonl", "letters/信.jsonl"])
+        expect(page.locator(".documents a")).to_have_count(2)
+
+
 def test_an_upload_over_the_limit_is_refused_before_it_is_sent(page, tmp_path):
     with (tmp_path / "huge.txt").open("wb") as file:
         file.truncate(page.request.get("/api/status").json()["limits"]["upload_bytes"] + 1)

@@ -81,7 +81,7 @@ export function board(network, signal) {
   }
 
   function setYear(year) {
-    if (year !== network.year) canvas.remove(network.dropPassing());
+    canvas.remove(network.dropPassing());
     network.year = year;
     update();
     clearTimeout(resting);
@@ -101,7 +101,7 @@ export function board(network, signal) {
 
   function draw() {
     canvas = new Canvas(drawing, network, { choose, expand, fact: showEvidence }, signal);
-    for (const added of network.growth) canvas.grow(added);
+    canvas.replay();
     canvas.update(chosen);
     canvas.frame();
     addEventListener("evidence", ({ detail }) => canvas.cite(detail), { signal });

@@ -10,7 +10,7 @@ const ARROWS = new Map([["ArrowLeft", [-1, 0]], ["ArrowRight", [1, 0]], ["ArrowU
 const MARGIN = 36;
 const LARGEST_FIT = 1.15;
 const SMALLEST_LEGIBLE = 0.62;
-const MOST_GLIDING = 150;
+const FEW_NODES = 150;
 const GLIDE = { duration: 400, easing: "ease-out" };
 
 export class Canvas {
@@ -45,8 +45,17 @@ export class Canvas {
     });
   }
 
+  /** Draws all the steps so far. In a large drawing only the last is laid out with care. */
+  replay() {
+    const { growth } = this.#network;
+    const last = growth.findLast(({ edges }) => edges.length);
+    this.#cy.batch(() => {
+      for (const added of growth) this.grow(added, { rough: added !== last && this.#cy.nodes().length > FEW_NODES });
+    });
+  }
+
   /** Draws what a step has added. What is only `passing` moves nothing, and may take the places that its year leaves empty. */
-  grow({ centre: id, nodes, edges }, { passing = false } = {}) {
+  grow({ centre: id, nodes, edges }, { passing = false, rough = false } = {}) {
     const cy = this.#cy;
     cy.nodes().stop(true, true);
     if (cy.nodes().empty()) cy.add(nodeElement(this.#network.nodes.get(id), { x: 0, y: 0 }));
@@ -64,8 +73,9 @@ export class Canvas {
       fixed: node.hasClass("pinned") || (passing && !added.has(node)),
       neighbours: neighbours(node).map((other) => other.id()),
     });
-    const settled = settle(placed.map(body));
+    const settled = settle(placed.map(body), rough);
     placed.positions((_, index) => settled[index]);
+    if (rough) return;
     for (const node of placed) node.toggleClass("above", hasRoomAbove(node.position(), positions(neighbours(node)), settled));
   }
 
@@ -75,7 +85,7 @@ export class Canvas {
     const before = new Map(cy.nodes().map((node) => [node.id(), { ...node.position() }]));
     change();
     this.frame({ glide: true });
-    if (prefersStillness() || cy.nodes().length > MOST_GLIDING) return;
+    if (prefersStillness() || cy.nodes().length > FEW_NODES) return;
     for (const node of cy.nodes()) {
       const position = { ...node.position() };
       node.position(before.get(node.id()) ?? before.get(origin)).animate({ position }, GLIDE);

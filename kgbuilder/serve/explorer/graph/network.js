@@ -4,6 +4,7 @@ import { entityPath, get } from "../core/api.js";
 import { statusIn } from "../core/time.js";
 
 const TIES_AT_ONCE = 30;
+const HUBS_FOLLOWING_THE_YEAR = 3;
 
 /**
  * It grows by steps. The step "id" opens an entity's next ties, and "id@year" its next ties of that year.
@@ -24,10 +25,15 @@ export class Network {
     return this.growth.map(({ step }) => step);
   }
 
-  fetch(step, signal, earlier = this.steps) {
+  async fetch(step, signal, earlier = this.steps) {
     const [id, year] = step.split("@");
     const offset = earlier.filter((other) => other === step).length * TIES_AT_ONCE;
-    return get(entityPath(id, "neighbourhood"), { limit: TIES_AT_ONCE, offset, year }, signal);
+    const page = await get(entityPath(id, "neighbourhood"), { limit: TIES_AT_ONCE, offset, year }, signal);
+    if (year === undefined) return page;
+    // The service fills the page up with undated ties.
+    const edges = page.edges.filter((fact) => ![null, "undated"].includes(statusIn(Number(year), fact)));
+    const ends = new Set([page.center, ...edges.flatMap(({ subject, object }) => [subject.id, object.id])]);
+    return { ...page, edges, nodes: page.nodes.filter((node) => ends.has(node.id)) };
   }
 
   add(step, { center, nodes, edges }, list = this.growth) {
@@ -47,11 +53,11 @@ export class Network {
     this.growth.push(...this.passing.splice(0).filter(({ edges }) => edges.length));
   }
 
-  /** The steps that bring the ties of the year on show, for the entities that are only partly open. */
+  /** The steps that bring the ties of the year on show, for the latest entities that are only partly open. */
   stepsOfYear() {
     if (this.year === null) return [];
-    const hubs = [...new Set(this.growth.map(({ centre }) => centre))].filter((id) => this.hasMore(id));
-    return hubs.map((id) => `${id}@${this.year}`).filter((step) => !this.steps.includes(step));
+    const hubs = [...new Set(this.growth.map(({ centre }) => centre).reverse())].filter((id) => this.hasMore(id));
+    return hubs.slice(0, HUBS_FOLLOWING_THE_YEAR).map((id) => `${id}@${this.year}`).filter((step) => !this.steps.includes(step));
   }
 
   nextStep(id) {
@@ -67,15 +73,15 @@ export class Network {
   }
 
   stood(fact) {
-    return statusIn(this.year, fact) !== null;
+    const status = statusIn(this.year, fact);
+    return status === "undated" ? this.undated : status !== null;
   }
 
   /** A status as `statusIn` gives it, "certain" with no year set, or null for a fact that is not shown. */
   status(fact) {
     if (this.hiddenTypes.has(fact.subject.type) || this.hiddenTypes.has(fact.object.type)) return null;
     if (this.year === null) return "certain";
-    const status = statusIn(this.year, fact);
-    return status === "undated" && !this.undated ? null : status;
+    return this.stood(fact) ? statusIn(this.year, fact) : null;
   }
 
   /** The years that the opened entities and their ties name. */

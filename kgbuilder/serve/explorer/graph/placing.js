@@ -23,7 +23,8 @@ export function fanOut(centre, count, neighbours) {
 }
 
 /** Positions for `nodes`, each {id, x, y, fixed, neighbours}, in which none covers another and tied ones are near. */
-export function settle(nodes) {
+export function settle(nodes, rough) {
+  const ticks = rough ? TICKS / 6 : TICKS;
   const bodies = new Map(
     nodes.map(({ id, x, y, fixed, neighbours }) => [id, { x: x / WIDE, y, ties: neighbours.length, ...(fixed && { fx: x / WIDE, fy: y }) }]),
   );
@@ -32,12 +33,12 @@ export function settle(nodes) {
   );
   forceSimulation([...bodies.values()])
     .stop()
-    .alphaDecay(1 - 0.01 ** (1 / TICKS))
+    .alphaDecay(1 - 0.01 ** (1 / ticks))
     .force("ties", forceLink(links).distance(({ source, target }) => reach(source.ties) + reach(target.ties)))
     .force("spread", forceManyBody().strength(({ ties }) => -30 * Math.min(ties, 20)).distanceMax(600))
     .force("level", forceY().strength(0.03))
     .force("room", forceCollide(({ ties }) => Math.max(RADIUS, 0.8 * reach(ties))).iterations(2))
-    .tick(TICKS);
+    .tick(ticks);
   return [...bodies.values()].map(({ x, y }) => ({ x: x * WIDE, y }));
 }
 

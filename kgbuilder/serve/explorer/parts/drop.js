@@ -13,7 +13,7 @@ export function acceptDrops() {
       event.preventDefault();
       handle(event.dataTransfer);
     });
-  onFiles(window, "dragover", () => (cover.hidden = false));
+  for (const kind of ["dragenter", "dragover"]) onFiles(window, kind, () => (cover.hidden = false));
   onFiles(cover, "dragleave", () => (cover.hidden = true));
   onFiles(window, "drop", ({ items }) => {
     cover.hidden = true;
