@@ -38,9 +38,16 @@ class Browser:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
-        if self._index:
-            self._index.close()
+        self._close_index()
         self.snapshot.__exit__(kind, error, traceback)
+
+    def resume(self) -> None:
+        """After `snapshot.pause()`: goes on to the graph as it is now, and keeps what has not changed."""
+        since = self.snapshot.revision
+        self.snapshot.resume()
+        self._cast.catch_up(since)
+        if self._index and self._index.revision() != self.snapshot.revision:
+            self._close_index()
 
     def search(self, text: str, type: str | None = None, limit: int = 20, offset: int = 0) -> list[views.Hit]:
         """Equal names first, then those whose words begin so; in each group the best connected first."""
@@ -200,12 +207,14 @@ class Browser:
         return Page(len(found), pairs)
 
     def _find(self, name: str) -> Entity:
-        entity = self.snapshot.entity(name, self._least)
-        if entity is None and not self._by_id:
-            entity = self.snapshot.entity(find_entity(self.snapshot, name).id, self._least)
-        if entity is None:
+        for entity in self._cast.load([name]):
+            return entity
+        found = self.snapshot.entity(name, self._least)  # by the id of another of its names
+        if found is None and not self._by_id:
+            found = self.snapshot.entity(find_entity(self.snapshot, name).id, self._least)
+        if found is None:
             raise MissingError(f"the graph has no entity {name[:60]!r}")
-        return self._cast.add(entity)
+        return self._cast.add(found)
 
     def _read(self, entity: Entity, bunches: list[Bunch], limit: int, offset: int) -> list[Supported]:
         return self.snapshot.excerpts.facts(entity.id, bunches, limit, offset, self._least)
@@ -229,6 +238,11 @@ class Browser:
         if missing := wanted - sizes.keys():
             sizes = sizes | dict(self.snapshot.excerpts.sizes(missing))
         return [self._cast.summary(entity, sizes[entity.id]) for entity in entities]
+
+    def _close_index(self) -> None:
+        if self._index:
+            self._index.close()
+        self._index = None
 
     def _full_index(self) -> SearchIndex:
         self._index = self._index or open_index(self.snapshot)

@@ -1,4 +1,4 @@
-"""The entities of one snapshot that a view shows, each read once."""
+"""The entities that views show, each read once."""
 
 from collections.abc import Iterable, Sequence
 
@@ -10,6 +10,7 @@ from kgbuilder.store import Snapshot
 from kgbuilder.store.excerpts import Size, Supported
 
 _OCCUPATIONS_SHOWN = 3
+_MOST_KEPT = 20_000
 
 
 class Cast:
@@ -22,6 +23,18 @@ class Cast:
     def __getitem__(self, entity_id: str) -> Entity:
         return self._entities[entity_id]
 
+    def catch_up(self, since: str) -> None:
+        """Forgets what the snapshot's graph has changed since that revision, or all if that is much."""
+        snapshot = self._snapshot
+        if since == snapshot.revision and len(self._entities) < _MOST_KEPT:
+            return
+        can_keep = len(self._entities) < _MOST_KEPT and snapshot.knows(since)
+        if not can_keep or len(stale := snapshot.changed_entities(since, _MOST_KEPT)) == _MOST_KEPT:
+            stale = list(self._entities)
+        for entity_id in stale:
+            self._entities.pop(entity_id, None)
+            self._lives.pop(entity_id, None)
+
     def add(self, entity: Entity) -> Entity:
         self._entities[entity.id] = entity
         self._lives[entity.id] = life(entity.attributes)
@@ -30,7 +43,7 @@ class Cast:
     def load(self, ids: Iterable[str]) -> list[Entity]:
         """Those that exist, once each, in the order given."""
         wanted = list(dict.fromkeys(ids))
-        if missing := set(wanted) - self._entities.keys():
+        if missing := [name for name in wanted if name not in self._entities]:
             for entity in self._snapshot.entities_among(missing, self._min_confidence).values():
                 self.add(entity)
         return [self._entities[name] for name in wanted if name in self._entities]

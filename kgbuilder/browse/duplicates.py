@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from kgbuilder.fuse.duplicates import OTHER_TYPE, SCORES, Named, alike_by_name
+from kgbuilder.fuse.duplicates import OTHER_TYPE, SCORES, alike_by_name, bearing_on
+from kgbuilder.fuse.lookup import Named
 from kgbuilder.fuse.traits import Traits, agree
 from kgbuilder.normalize.names import fold, is_han
 from kgbuilder.records import Entity
@@ -56,7 +57,7 @@ def suspicion(
 
 def suspects(snapshot: Snapshot, index: SearchIndex, entity: Entity | None = None) -> list[Suspect]:
     names = index.names() if entity is None else _names_like(index, entity)
-    pairs = alike_by_name(Named(*name[:4]) for name in names)
+    pairs = alike_by_name(names)
     dismissed = read_distinct_pairs(snapshot.directory)
     alike = [
         Suspect(*pair, reason, SCORES[reason])
@@ -76,13 +77,13 @@ def _ranked(index: SearchIndex, pairs: Collection[Suspect]) -> list[Suspect]:
     return list(ranked.values())
 
 
-def _names_like(index: SearchIndex, entity: Entity) -> set[tuple[str, str, str, bool, str]]:
+def _names_like(index: SearchIndex, entity: Entity) -> set[Named]:
     name = fold(entity.name)
     words = [name[:2], name[-2:]] if is_han(name) else name.split()
-    found = {each for text in (entity.name, *entity.aliases) for each in index.spelled(text, None, 20)}
-    for text in {name, *words, *(word[:3] for word in words)}:
-        found.update(index.beginning(text, None, _NAMES_PER_WORD))
-    return set(found)
+    texts = {name, *words, *(word[:3] for word in words)}
+    begun = [each for text in texts for each in index.beginning(text, None, _NAMES_PER_WORD)]
+    equal = [each for text in (entity.name, *entity.aliases) for each in index.spelled(text, None, 20)]
+    return {*equal, *bearing_on(name, begun)}
 
 
 def _plausible(snapshot: Snapshot, pairs: Iterable[Suspect]) -> Iterator[Suspect]:

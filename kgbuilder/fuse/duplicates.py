@@ -3,13 +3,14 @@
 Names are compared with their neighbours in sorted order, forwards and backwards, at the cost of a sort.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
 from kgbuilder.fuse.align import MAX_CANDIDATES
+from kgbuilder.fuse.lookup import Named
 from kgbuilder.normalize.names import is_han, markers, telling_words
 from kgbuilder.schema import THING
 
@@ -25,13 +26,6 @@ SAME, ALIAS, REORDERED, MISSPELT, PART, OTHER_TYPE = SCORES
 _NEIGHBOURS = 2
 _LETTERS_PER_SLIP = 6  # a shorter name with one letter changed is just another name
 _MOST_SLIPS = 2
-
-
-class Named(NamedTuple):
-    folded: str
-    entity: str
-    type: str
-    is_main: bool  # the name that the entity is shown by
 
 
 _Bearers = dict[str, list[Named]]
@@ -52,6 +46,20 @@ def alike_by_name(names: Iterable[Named]) -> dict[tuple[str, str], str]:
         if one.entity != other.entity and SCORES[reason] > SCORES.get(pairs.get(pair, ""), 0):
             pairs[pair] = reason
     return pairs
+
+
+def bearing_on(folded: str, names: Sequence[Named]) -> list[Named]:
+    """Those that may be alike to this name, and those that tell whether a part of it is a common word."""
+    words = sorted(telling_words(folded))
+    parts = {folded, *(name.folded for name in names if name.is_main and name.folded in folded)}
+    holds_part = re.compile("|".join(map(re.escape, parts))).search
+    return [
+        name
+        for name in names
+        if holds_part(other := name.folded)
+        or OSA.distance(folded, other, score_cutoff=_MOST_SLIPS) <= _MOST_SLIPS
+        or (words and words[0] in other and sorted(telling_words(other)) == words)
+    ]
 
 
 def _suspects(bearers: _Bearers) -> Iterator[tuple[Named, Named, str]]:

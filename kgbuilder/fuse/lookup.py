@@ -1,6 +1,6 @@
 """Finds the one entity that a user means by a name."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from kgbuilder.errors import KgbuilderError
 from kgbuilder.normalize.names import fold
@@ -13,6 +13,14 @@ if TYPE_CHECKING:
 _NAMESAKES_SHOWN = 20
 _SUGGESTIONS = 5
 _NEAR_ENOUGH = 70  # of 100
+
+
+class Named(NamedTuple):
+    folded: str
+    entity: str
+    type: str
+    is_main: bool  # the name that the entity is shown by
+    text: str
 
 
 class NamesakesError(KgbuilderError):

@@ -1,6 +1,7 @@
 """An entity's dated facts in order."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from math import inf
 from typing import TYPE_CHECKING, Any
 
@@ -51,6 +52,7 @@ def chronological(edtf: str | None) -> tuple[float, float]:
     return known.first if known else inf, inf if time.last is None else time.last
 
 
+@lru_cache(maxsize=1 << 14)
 def timeline_order(edtf: str, relation: str) -> tuple[float, int, float]:
     first, last = chronological(edtf)
     rank = _RANKS.get(relation, 0)

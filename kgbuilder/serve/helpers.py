@@ -67,7 +67,7 @@ class Helpers:
 
 def _begin(lifeline: Any, begin: Callable[..., None] | None, arguments: tuple[Any, ...]) -> None:
     if os.name == "posix":
-        os.setsid()  # Ctrl-C is for the server, which then stops its helpers
+        os.setpgid(0, 0)  # Ctrl-C is for the server. In a session of its own, Linux would ignore its niceness
         os.nice(_NICENESS)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=_stop_with_server, args=(lifeline,), daemon=True).start()

@@ -24,10 +24,11 @@ from kgbuilder.emit.databases import QueryPool
 from kgbuilder.errors import KgbuilderError
 from kgbuilder.graph import Graph
 from kgbuilder.serve import tasks
+from kgbuilder.serve.browsers import Browsers
 from kgbuilder.serve.helpers import Helpers
 from kgbuilder.serve.jobs import Jobs
 from kgbuilder.serve.settings import Settings
-from kgbuilder.store import Snapshot, Store
+from kgbuilder.store import Store
 from kgbuilder.store.database import explained
 from kgbuilder.store.distinct_pairs import read_distinct_pairs, set_distinct
 from kgbuilder.store.turns import serving
@@ -39,6 +40,7 @@ Result = TypeVar("Result")
 READERS = 3  # more threads would only contend for the interpreter
 CHANGE_WAITS_SECONDS = 20  # for the graph's lock
 _WATCH_SECONDS = 1  # how soon a change by the command line is noticed
+_IDLE_SECONDS = 10  # SQLite deletes its log only when the last connection closes
 _SYNC_AGAIN_SECONDS = {"in step": 60, "failed": 5}  # Neo4j may have come back, or been emptied
 
 
@@ -60,6 +62,7 @@ class Service:
         self.graph = Graph(settings.graph, wait=CHANGE_WAITS_SECONDS)
         self._synced = ("", SyncState("syncing") if settings.neo4j else None)
         self._scratch = settings.graph / "cache" / "downloads"
+        self._browsers = Browsers(settings.graph)
         self._readers = anyio.CapacityLimiter(READERS)
         self._waiters = anyio.CapacityLimiter(1000)  # threads that only wait for a helper
         self._prepared, self._stopping = threading.Event(), threading.Event()
@@ -74,6 +77,7 @@ class Service:
             threads += [
                 threading.Thread(target=self._keep_neo4j, args=(uri,)) for uri in [settings.neo4j] if uri
             ]
+            stack.callback(self._browsers.close)
             stack.callback(_join, threads)
             self.queries = stack.enter_context(QueryPool(settings.graph))
             self._changer, self._syncer = Helpers(1), Helpers(1)
@@ -95,7 +99,7 @@ class Service:
 
     async def read(self, look: Callable[[Browser], Result], min_confidence: float = 0.0) -> Result:
         def looking() -> Result:
-            with Browser(Snapshot(self.graph.directory), min_confidence, by_id=True) as browser:
+            with self._browsers.lent(min_confidence) as browser:
                 return look(browser)
 
         return await anyio.to_thread.run_sync(looking, limiter=self._readers)
@@ -177,10 +181,12 @@ class Service:
                 self._lookers.call(tasks.prepare, self.graph)
         finally:
             self._prepared.set()
-        refreshed = None
+        refreshed = revision = None
         while self._next_look(self._changes[0]):
+            self._browsers.close(idle_for=_IDLE_SECONDS)
             with suppress(KgbuilderError):
-                if self.jobs.is_idle() and refreshed != (revision := self._revision()):
+                before, revision = revision, self._revision()
+                if self.jobs.is_idle() and refreshed != revision == before:  # not amid a run of changes
                     refreshed = revision
                     self.queries.refresh()
 

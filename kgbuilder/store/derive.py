@@ -36,7 +36,7 @@ def derive(
     if not pending:
         return
     revision, done, size = new_revision(db), 0, _make_room(db)
-    with _without_cycle_collection(), closing(read_steps(db, schema, corrections, pending, size)) as steps:
+    with without_cycle_collection(), closing(read_steps(db, schema, corrections, pending, size)) as steps:
         for step in steps:
             Upkeep(db, schema, revision).run(step.documents, step.readings, step.forms)
             names = listed(step.documents)
@@ -90,7 +90,7 @@ def _drop_unused_shapes(db: sqlite3.Connection) -> None:
 
 
 @contextmanager
-def _without_cycle_collection() -> Iterator[None]:
+def without_cycle_collection() -> Iterator[None]:
     """A step makes millions of objects and no cycles, so the collector would only waste time on them."""
     was_enabled = gc.isenabled()
     gc.disable()

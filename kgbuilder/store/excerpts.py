@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from msgspec import json, msgpack
@@ -205,5 +206,6 @@ def sizes_by_relation(bunches: Iterable[Bunch]) -> dict[tuple[str, Direction], i
     return totals
 
 
+@lru_cache(maxsize=1 << 14)
 def _first_day(date: str) -> int:
     return Time.from_edtf(date).first or 0

@@ -3,6 +3,7 @@
 Nothing that sums over evidence is stored, so one more source of a much-cited fact costs one row.
 """
 
+import heapq
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,6 +24,8 @@ from kgbuilder.schema import Schema
 
 _claim = msgpack.Decoder(Claim).decode
 _mentions = msgpack.Decoder(list[tuple[str, int | None, int | None]]).decode
+_document, _date, _body = map(itemgetter, (8, 9, 10))  # of a row of _FACTS
+_FEW = 8  # documents, among which it does not pay to choose
 
 _FACTS = """
 SELECT f.topic, f.tail, f.shape, f.subject, f.object, f.value, f.time, f.conflict, e.document, e.date, e.body
@@ -53,19 +56,30 @@ class Rows:
 
     def facts(self, where: str = "", parameters: Sequence[Any] = (), least: float = 0.0) -> Iterator[Fact]:
         """`where` picks among the first rows of facts."""
+        for rows in self._fact_rows(where, parameters):
+            if (fact := self._fact(rows)).confidence >= least:
+                yield fact
+
+    def abridged_facts(
+        self, best: int, where: str = "", parameters: Sequence[Any] = (), least: float = 0.0
+    ) -> Iterator[tuple[Fact, int]]:
+        for rows in self._fact_rows(where, parameters):
+            support = len(set(map(_document, rows))) if len(rows) > 1 else 1
+            if (fact := self._fact(_telling(rows, best) if support > _FEW else rows)).confidence >= least:
+                yield fact, support
+
+    def _fact_rows(self, where: str, parameters: Sequence[Any]) -> Iterator[list[Any]]:
         if where:
             where = f"WHERE (f.topic, f.tail) IN (SELECT topic, tail FROM facts WHERE rank = 0 AND {where})"
         rows = self._db.execute(_FACTS.format(where), parameters)
-        for _, same in groupby(rows, itemgetter(0, 1)):
-            first, *rest = same
-            topic, tail, shape, subject, other, value, time, conflict, document, date, body = first
-            head = (fact_id(topic, tail), subject, self._relations[shape], other or None, value or None)
-            sources = [(document, date, _claim(body))]
-            if rest:
-                sources += [(row[8], row[9], _claim(row[10])) for row in rest]
-            fact = fact_from(head, time or None, sources, conflict == 1)
-            if fact.confidence >= least:
-                yield fact
+        return (list(same) for _, same in groupby(rows, itemgetter(0, 1)))
+
+    def _fact(self, rows: list[Any]) -> Fact:
+        topic, tail, shape, subject, other, value, time, conflict, _, _, _ = rows[0]
+        head = (fact_id(topic, tail), subject, self._relations[shape], other or None, value or None)
+        return fact_from(
+            head, time or None, [(row[8], row[9], _claim(row[10])) for row in rows], conflict == 1
+        )
 
     def entities(
         self, schema: Schema, where: str = "", least: float = 0.0, **parameters: Any
@@ -145,6 +159,23 @@ def fact_from(
         max(dates, key=_ending, default=None),
         conflict,
     )
+
+
+def _telling(rows: list[Any], best: int) -> list[Any]:
+    """The rows of the best documents, and enough others to give the same dates, properties and roles."""
+    by_body, by_date = (dict(zip(map(key, rows), rows, strict=True)) for key in (_body, _date))
+    claims = {body: _claim(body) for body in by_body}
+    merit = {body: (-claim.confidence, not claim.text) for body, claim in claims.items()}
+    ranking = list(zip(map(merit.get, map(_body, rows)), map(_document, rows), strict=True))
+    heapq.heapify(ranking)
+    chosen: set[str] = set()
+    while ranking and len(chosen) < best:
+        chosen.add(heapq.heappop(ranking)[1])
+    kept = [row for row in rows if row[8] in chosen]
+    kept += {(claim.wikidata, claim.role): by_body[body] for body, claim in claims.items()}.values()
+    if dates := by_date.keys() - {""}:
+        kept += by_date[min(dates, key=_beginning)], by_date[max(dates, key=_ending)]
+    return kept
 
 
 def mentions_from(rows: Iterable[Sequence[Any]]) -> list[EntityMention]:

@@ -11,9 +11,9 @@ from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from kgbuilder.fuse.ids import number
+from kgbuilder.fuse.lookup import Named
 from kgbuilder.normalize.names import fold
 from kgbuilder.store.database import BUSY_SECONDS, EACH, explained, listed, run_script, transaction
 from kgbuilder.store.excerpts import Size
@@ -35,14 +35,6 @@ _INDEXES = "CREATE INDEX names_by_entity ON names (entity); CREATE INDEX names_b
 _NAME = "SELECT folded, entity, type, is_main, text"
 
 
-class Name(NamedTuple):
-    folded: str
-    entity: str
-    type: str
-    is_main: bool
-    text: str
-
-
 class SearchIndex:
     """Names come the best connected first. The index may be one change apart from a reader's snapshot."""
 
@@ -58,11 +50,11 @@ class SearchIndex:
             return None
         return str(self._db.execute("SELECT revision FROM state").fetchone()[0])
 
-    def spelled(self, text: str, entity_type: str | None, limit: int) -> list[Name]:
+    def spelled(self, text: str, entity_type: str | None, limit: int) -> list[Named]:
         query = f"{_NAME} FROM names WHERE folded = ?1 AND coalesce(type = ?2, 1) ORDER BY number LIMIT ?3"
-        return list(map(Name._make, self._db.execute(query, (fold(text), entity_type, limit))))
+        return list(map(Named._make, self._db.execute(query, (fold(text), entity_type, limit))))
 
-    def beginning(self, text: str, entity_type: str | None, limit: int) -> list[Name]:
+    def beginning(self, text: str, entity_type: str | None, limit: int) -> list[Named]:
         """The names in which each word of the text begins a word."""
         words = fold(text).replace("\0", " ").replace('"', " ").split()[:_MOST_WORDS]
         terms = [f'"{_spaced(word)}"' + "*" * (not _UNSPACED.match(word[-1])) for word in words]
@@ -71,10 +63,10 @@ class SearchIndex:
             return list(islice(self.names(), 0 if text.strip() else limit))
         query = f"""{_NAME} FROM names WHERE number IN
             (SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid LIMIT ?) ORDER BY number"""
-        return list(map(Name._make, self._db.execute(query, (" ".join(terms), limit))))
+        return list(map(Named._make, self._db.execute(query, (" ".join(terms), limit))))
 
-    def names(self) -> Iterator[Name]:
-        return map(Name._make, self._db.execute(f"{_NAME} FROM names ORDER BY number"))
+    def names(self) -> Iterator[Named]:
+        return map(Named._make, self._db.execute(f"{_NAME} FROM names ORDER BY number"))
 
     def sizes(self, entities: Collection[str]) -> dict[str, Size]:
         rows = self._db.execute(f"SELECT * FROM sizes WHERE entity IN {EACH}", listed(entities))

@@ -72,13 +72,24 @@ class Snapshot:
             self._db = connect(directory)
             self._db.execute("PRAGMA query_only = ON")
             self._db.execute("PRAGMA cache_size = -32768")
+        self.revision = ""
+        self.resume()
+
+    def pause(self) -> None:
+        """Lets go of the view, which would hold up a removal, and keeps the connection."""
+        self._db.rollback()
+
+    def resume(self) -> None:
+        """Takes a view of the graph as it is now."""
+        with explained(self.directory):
             self._db.execute("BEGIN")
             self.graph_id = get_meta(self._db, "graph_id")
             self.erasure = get_meta(self._db, "erasure")  # changes whenever documents are erased
-            self.revision: str = self._db.execute(
-                "SELECT token FROM revisions ORDER BY number DESC"
-            ).fetchone()[0]
-            self._rows = Rows(self._db)
+            (revision,) = self._db.execute("SELECT token FROM revisions ORDER BY number DESC").fetchone()
+            if revision != self.revision:
+                self.revision, self._rows = revision, Rows(self._db)
+                for cached in ("schema", "excerpts"):
+                    vars(self).pop(cached, None)
 
     def __enter__(self) -> Self:
         return self
@@ -148,6 +159,12 @@ class Snapshot:
     def touched(self, since: str) -> set[str]:
         return self.excerpts.touched(self._number(since))
 
+    def changed_entities(self, since: str, limit: int) -> list[str]:
+        """Up to `limit` ids, among which are those of the entities that changed or went."""
+        query = """SELECT id FROM entities INDEXED BY entities_by_revision WHERE revision > ?1
+            UNION ALL SELECT id FROM removed WHERE revision > ?1 LIMIT ?2"""
+        return [name for (name,) in self._db.execute(query, (self._number(since), limit))]
+
     def entities_with_mentions(
         self, min_confidence: float = 0.0
     ) -> Iterator[tuple[Entity, list[EntityMention]]]:
@@ -161,6 +178,14 @@ class Snapshot:
         if since is None:
             return self._rows.facts(least=min_confidence)
         return self._rows.facts("revision > ?", (self._number(since),), min_confidence)
+
+    def abridged_facts(
+        self, best: int, since: str | None = None, min_confidence: float = 0.0
+    ) -> Iterator[tuple[Fact, int]]:
+        """Each with the number of its documents. Evidence beyond that of the `best` ones may be left out."""
+        if since is None:
+            return self._rows.abridged_facts(best, least=min_confidence)
+        return self._rows.abridged_facts(best, "revision > ?", (self._number(since),), min_confidence)
 
     def removed(self, since: str) -> Removed:
         query = "SELECT DISTINCT id FROM removed WHERE revision > ? ORDER BY id"
@@ -224,12 +249,14 @@ class Snapshot:
             self._rows.facts(f"subject = ? UNION ALL {as_object}", (entity_id, entity_id), min_confidence)
         )
 
-    def conflicts(self, since: str | None = None) -> list[Fact]:
+    def conflicts(self) -> list[Fact]:
+        return list(self._rows.facts("conflict = 1"))
+
+    def abridged_conflicts(self, best: int, since: str | None = None) -> list[Fact]:
         """With `since`, only those of the entities that changed."""
-        if since is None:
-            return list(self._rows.facts("conflict = 1"))
         changed = "subject IN (SELECT id FROM entities WHERE revision > ?) AND on_node = 1 AND +conflict = 1"
-        return list(self._rows.facts(changed, (self._number(since),)))
+        where = ("conflict = 1", ()) if since is None else (changed, (self._number(since),))
+        return [fact for fact, _ in self._rows.abridged_facts(best, *where)]
 
     def documents(self, text: bool = True) -> Iterator[Document]:
         rows = self._db.execute(f"SELECT {_columns(text)} FROM documents WHERE +state != {NEW} ORDER BY id")

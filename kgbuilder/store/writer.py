@@ -46,6 +46,9 @@ class Writer:
             resources.callback(self._db.close)
             for setting in ("secure_delete = ON", "synchronous = NORMAL", "cache_size = -16384"):
                 self._db.execute(f"PRAGMA {setting}")
+            self._db.execute(
+                f"PRAGMA journal_size_limit = {64 << 20}"
+            )  # a server's readers keep the log open
             self._record = Record(self._db)
             self.schema = stored_schema(self._db, "schema")
             read_corrections(directory, self.schema)  # a mistake in the file stops a build before its work

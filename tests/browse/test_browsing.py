@@ -106,6 +106,23 @@ def test_an_index_that_followed_any_history_equals_a_new_one(history):
         assert followed == hits()
 
 
+@settings(QUICK, max_examples=15)
+@given(st.lists(steps, min_size=4, max_size=8))
+def test_a_browser_that_is_kept_through_any_history_sees_what_a_new_one_does(history):
+    def seen(browser):
+        return [(browser.entity(hit.id), browser.facts(hit.id)) for hit in browser.search("", limit=100)]
+
+    with tempfile.TemporaryDirectory(dir=MEMORY) as folder:
+        graph, store, current = Graph(folder), Store(folder, create=True), {}
+        with graph.browse() as kept:
+            for step in history:
+                kept.snapshot.pause()
+                apply(store, current, *step)
+                kept.resume()
+                with graph.browse() as new:
+                    assert seen(kept) == seen(new)
+
+
 def paged(read, size=2):
     total = read(limit=size, offset=0).total
     return [item for offset in range(0, total + 1, size) for item in read(limit=size, offset=offset).items]
@@ -197,6 +214,18 @@ def test_duplicates_are_alike_in_name_and_not_told_apart_by_their_facts(tmp_path
         assert {pair.a.name, pair.b.name} == {"Katharine Osgood", "Katherine Osgood"}
         assert pair.reason == "nearly the same spelling, and 1 neighbour in common"
         assert browser.duplicates("Katherine Osgood").items == [pair]
+
+
+def test_a_common_word_is_no_duplicate_of_the_names_that_hold_it(tmp_path):
+    kinds = ["Bank", "Press", "Works", "Mines", "Rail", "Foods", "Steel", "Glass", "Paper", "Mills"]
+    names = ["Union", *(f"Union {kind}" for kind in kinds), "Velmar", "Velmar Foundry"]
+    entities = [{"entities": [{"name": name, "type": "Organization"}], "facts": []} for name in names]
+    with graph_of(tmp_path, entities).browse() as browser:
+        assert [browser.duplicates(name).total for name in (None, "Union Bank", "Velmar Foundry")] == [
+            1,
+            0,
+            1,
+        ]
 
 
 def test_duplicates_follow_a_merge_and_its_undoing_without_a_pass_over_all(tmp_path, monkeypatch):

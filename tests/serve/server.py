@@ -1,5 +1,6 @@
 """A real server on loopback, for the tests of the API and of the explorer."""
 
+import subprocess
 import threading
 from contextlib import contextmanager
 from pathlib import Path
@@ -66,4 +67,6 @@ def rows(client, cypher, **more):
 
 
 def files_holding(folder, words):
-    return [file for file in folder.rglob("*") if file.is_file() and words.encode() in file.read_bytes()]
+    """In another process: closing a database's file in this one would drop the server's locks on it."""
+    found = subprocess.run(["grep", "-rli", words, folder], capture_output=True, text=True)
+    return found.stdout.splitlines()

@@ -1,6 +1,7 @@
 import gzip
 import json
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -119,9 +120,10 @@ def test_a_failed_job_keeps_its_input_but_not_a_removed_document(client, graph, 
     )
     assert (job["state"], job["error"]) == ("failed", "the base model cannot be downloaded")
     assert rows(client, "MATCH (o {name: 'Vexlin'}) RETURN o.type") and id_of(client, "Quorra")
+    assert any("jobs" in Path(file).parts for file in files_holding(graph.directory, "Quorra"))
 
     assert client.delete("/api/documents?id=private").json() == {"removed": 1}
-    assert files_holding(graph.directory, "Quorra") == files_holding(graph.directory, "quorra") == []
+    assert files_holding(graph.directory, "Quorra") == []
     toy.mend()
     assert counts(finished(client, client.post(f"/api/jobs/{job['id']}/retry"))) == {"extracted": 1}
     assert id_of(client, "Uma Holt") and not get(client, "search", q="Quorra")["items"]
