@@ -16,6 +16,7 @@ from benchmarks.memory import peak_of_children
 BENCHMARKS = {
     "interfaces": ("--neo4j --texts TEXTS", "--documents 100 1000"),
     "extraction": ("TEXTS", "--documents 12"),
+    "generative": ("speed TEXTS", "--documents 12"),
     "scaling": ("--corpus TEXTS", "--documents 12 --replayed 100 --skip-large"),
     "reading": ("", "--documents 2000"),
     "fusion": ("", "--documents 2000"),

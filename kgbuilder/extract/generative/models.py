@@ -18,7 +18,7 @@ from kgbuilder.extract.generative.pacing import Limits
 OPENAI_URL = "https://api.openai.com/v1"
 
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
-_TEXT_A_REQUEST = 6000  # characters: enough to keep each place busy for several replies
+_TEXT_A_REQUEST = 3000  # characters: enough to keep each place busy for several replies
 
 
 @dataclass(frozen=True)

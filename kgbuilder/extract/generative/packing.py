@@ -6,7 +6,6 @@ with the keys that came before it. So one sequence may bring its whole prompt wh
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import torch
@@ -18,6 +17,7 @@ from kgbuilder.errors import KgbuilderError
 CPU_HAS_BF16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 _ATTENTION = "kgbuilder_packed"
+_FEW_QUERIES = 60
 
 # Given the layer, and the keys and values of the whole row, those that one piece may see: its own last.
 Context = Callable[[int, Tensor, Tensor, slice], tuple[Tensor, Tensor]]
@@ -96,9 +96,7 @@ def _attend(
     heads, key_heads = queries.shape[1], keys.shape[1]
     dtype = queries.dtype
     queries = queries * (scaling or queries.shape[3] ** -0.5)
-    attention: Callable[..., Tensor] = partial(torch.nn.functional.scaled_dot_product_attention, scale=1.0)
     if queries.is_cpu and CPU_HAS_BF16:
-        attention = _plain_attention
         queries, keys, values = queries.bfloat16(), keys.bfloat16(), values.bfloat16()
     results = []
     start = 0
@@ -106,15 +104,16 @@ def _attend(
         own = slice(start, start := start + len(piece.tokens))
         grouped = queries[:, :, own].reshape(1, key_heads, -1, queries.shape[3])
         seen = piece.context(module.layer_idx, keys, values, own)
-        result = attention(grouped, *seen, piece.mask(sliding_window, queries, heads // key_heads))
+        result = _attention(grouped, *seen, piece.mask(sliding_window, queries, heads // key_heads))
         results.append(result.reshape(1, heads, len(piece.tokens), -1).transpose(1, 2))
     return torch.cat(results, dim=1).to(dtype), None
 
 
-def _plain_attention(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
-    """In bf16 on a CPU, two products take half the time of PyTorch's fused kernel."""
-    scores = queries @ keys.mT
-    return (scores if mask is None else scores.add_(mask)).softmax(-1) @ values
+def _attention(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
+    """For a long piece in bf16 on a CPU, two products take half the time of PyTorch's fused kernel."""
+    if mask is not None and len(mask) > _FEW_QUERIES and queries.is_cpu and CPU_HAS_BF16:
+        return (queries @ keys.mT).add_(mask).softmax(-1) @ values
+    return torch.nn.functional.scaled_dot_product_attention(queries, keys, values, mask, scale=1.0)
 
 
 AttentionInterface.register(_ATTENTION, _attend)
