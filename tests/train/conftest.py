@@ -23,10 +23,12 @@ def tiny_base(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def adapter(tiny_base, tmp_path_factory):
-    """Taught one sentence. It names no language, so training from it rehearses nothing."""
+    """Taught one sentence. Its language has no rehearsal texts, which keeps training from it short."""
     from kgbuilder.train.encoder.trainer import train_adapter
 
     out = tmp_path_factory.mktemp("adapter")
     options = {"schedule": Schedule(steps=150, rate=3), "batch_tokens": 32}
-    train_adapter(str(tiny_base), [([example()], 1)], [], out, schema=load_schema(), languages=[], **options)
+    train_adapter(
+        str(tiny_base), [([example()], 1)], [], out, schema=load_schema(), languages=["la"], **options
+    )
     return out

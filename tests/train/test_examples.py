@@ -69,7 +69,7 @@ def test_the_manuals_record(tmp_path):
 
 def test_a_fact_that_cannot_be_placed_is_named_and_not_taught_as_false(read, caplog):
     first, second = read(
-        {"id": "a", "text": "Talven joined Orbix.", "facts": [["Talven", "worked for", "Orbix"]]},
+        {"id": "a", "text": "Talven joined Orbix.", "facts": [["Talven", "worked for", "ORBIX"]]},
         {"id": "b", "text": "Brenn joined Halcor.", "facts": [["Brenn", "worked for", "Halcor Ltd"]]},
     ).examples
     assert "b: <Brenn, WORKED_FOR, Halcor Ltd> is left out" in caplog.text

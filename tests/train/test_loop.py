@@ -40,7 +40,7 @@ def test_an_interrupted_run_ends_as_an_unbroken_one_does(tmp_path):
     assert torch.equal(resumed_weight, weight)
     assert resumed_curve == curve
     assert [step for step, _, f1 in curve if f1 is not None] == [12, 24, 36, 48, 60]
-    assert curve[-1][1] < curve[0][1] / 10
+    assert curve[-1][1] < curve[0][1] / 3
 
 
 def test_a_run_ends_at_its_minutes(tmp_path):

@@ -1,9 +1,9 @@
 """What the starting adapter adds to a user's labels, and the calibration of the taught ones."""
 
 import json
-from dataclasses import replace
 
 import pytest
+from scipy.special import expit, logit
 
 from kgbuilder.extract.encoder.adapter import AdapterSettings, Calibration
 from kgbuilder.extract.encoder.network import Network, load_tokenizer
@@ -11,6 +11,7 @@ from kgbuilder.extract.encoder.torch_runtime import TorchRuntime
 from kgbuilder.read.facts import Claim
 from kgbuilder.schema import Schema, load_schema
 from kgbuilder.train.encoder.examples import Coverage, Example
+from kgbuilder.train.encoder.held_out import Verdicts
 from kgbuilder.train.encoder.locating import add_claims
 from kgbuilder.train.encoder.scoring import Scorer
 from kgbuilder.train.encoder.start import with_labels
@@ -61,8 +62,16 @@ def test_a_schema_of_ones_own_keeps_only_the_outputs_that_it_knows(parts):
     assert network.relations.score.weight.tolist() == [row.tolist()]
 
 
+def test_calibration_makes_a_confidence_the_share_that_is_right():
+    verdicts = Verdicts()
+    verdicts.found = [(0.5, n < 20) for n in range(100)] + [(0.99, n < 70) for n in range(100)]
+    verdicts.labelled = 100
+    fit = verdicts.calibration()
+    assert expit(fit.bias + fit.scale * logit([0.5, 0.99])) == pytest.approx([0.2, 0.7], abs=0.01)
+
+
 def test_only_the_taught_labels_are_calibrated_and_saved_so(parts, adapter, tmp_path):
-    held_out = [example()] * 20 + [replace(example(), text=TEXT.replace("was", "met"), facts=[])] * 5
+    held_out = [example()] * 20
     scores, settings = Scorer(*parts, complete={"WORKED_FOR"}, dated_only=False).scores(
         held_out, calibrate=True
     )

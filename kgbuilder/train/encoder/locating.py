@@ -12,17 +12,21 @@ from kgbuilder.schema import Relation, Schema
 from kgbuilder.train.encoder.examples import Entity, Example, Fact, Offsets
 
 _THREE_CHARACTERS = re.compile(r"[\u3400-\u9fff]{3}")
+_LONGEST_ABBREVIATION = 3  # US is not us, nor May may
 
 
 def occurrences(words: str, text: str) -> list[Offsets]:
-    """Whole-word matches, however the two are spaced."""
+    """Whole-word matches, however the two are spaced; failing that, in any letter case."""
     letters = "".join(words.split())
     if not letters:
         return []
     edges = [r"\d" if c.isdigit() else "[A-Za-z]" if c.isascii() and c.isalpha() else "" for c in letters]
     body = r"\s*".join(map(re.escape, letters))
     pattern = (f"(?<!{edges[0]})" if edges[0] else "") + body + (f"(?!{edges[-1]})" if edges[-1] else "")
-    return [match.span() for match in re.finditer(pattern, text)]
+    found = [match.span() for match in re.finditer(pattern, text)]
+    if found or len(letters) <= _LONGEST_ABBREVIATION:
+        return found
+    return [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
 
 
 def add_entities(example: Example, entities: Sequence[tuple[Kind, Sequence[str]]]) -> list[int | None]:

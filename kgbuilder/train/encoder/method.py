@@ -35,7 +35,7 @@ _BATCH_TOKENS = {"cpu": 400, "cuda": 2000}
 _REHEARSED_SHARE = 0.35  # of the tokens
 # From an adapter, and from a base model.
 _EPOCHS = 6, 20
-_LEAST_STEPS = 150, 600
+_LEAST_STEPS = 80, 600
 _RATES = 0.5, 1.0
 _MOST_STEPS = 20_000
 _SCORED_ON_THE_WAY = 50  # records
