@@ -38,7 +38,7 @@ class Entailment:
     def answer(self, questions: Sequence[Question]) -> list[Reply | Unanswered]:
         asked = [list(zip(each.passages, each.sentences, strict=True)) for each in questions]
         pairs = list(dict.fromkeys(pair for own in asked for pair in own if pair[0]))
-        chances = {}
+        chances: dict[tuple[str, str], float] = {}
         for batch in by_length(pairs, lambda pair: sum(map(len, pair)), _BATCH_CHARACTERS):
             inputs = self._tokenizer(
                 batch, padding=True, truncation=True, max_length=_LONGEST, return_tensors="pt"

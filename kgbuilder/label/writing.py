@@ -24,7 +24,8 @@ def write_lines(path: Path, sources: Sequence[Source]) -> int:
 
 def write_docred(path: Path, sources: Sequence[Source]) -> int:
     """Each label also spells out its code, since the rel_info.json beside it may be another set's."""
-    records, names = [], {}
+    records = []
+    names: dict[str, str] = {}
     for source in sources:
         assert source.document.imported is not None
         pairs = zip(source.record.get("labels") or (), source.document.imported.statements, strict=True)
