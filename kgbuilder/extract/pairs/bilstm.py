@@ -1,6 +1,7 @@
 """`bilstm-svm`: a BiLSTM with attention makes the features, and a linear SVM labels them."""
 
 import json
+import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -59,7 +60,8 @@ class WordVectors:
         return Words(vectors, torch.tensor([number for number, part in enumerate(parts) for _ in part]))
 
     def _look_up(self, word: str) -> Tensor:
-        return nn.functional.normalize(self._table[self._rows_of(word)].sum(dim=0), dim=0) * self.size**0.5
+        total = self._table[self._rows_of(word)].sum(dim=0)
+        return nn.functional.normalize(total, dim=0) * math.sqrt(self.size)
 
 
 class BilstmNetwork(nn.Module):
@@ -70,9 +72,8 @@ class BilstmNetwork(nn.Module):
         self.attention = nn.Linear(2 * _STATE, 1)
         self.project = nn.Linear(6 * _STATE, _FEATURES)
         self.dropout = nn.Dropout(_DROPOUT)
-        self.labels = nn.Linear(
-            _FEATURES, labels
-        )  # a softmax layer in training; then the SVM takes its place
+        # A softmax layer in training; then the SVM takes its place.
+        self.labels = nn.Linear(_FEATURES, labels)
 
     def forward(self, batch: Sequence[Words]) -> Tensor:
         """[pair, feature], from the attended states and those of the two entities."""

@@ -53,8 +53,9 @@ class Svm:
 
     def scores(self, pairs: Sequence[Pair]) -> Scores:
         weights = self._weights
-        scores: Scores = weighed(self._counter.transform(pairs), weights["terms"]) @ weights["svm"]
-        return scores + weights["bias"]
+        features = weighed(self._counter.transform(pairs), weights["terms"])
+        scores: Scores = features @ weights["svm"] + weights["bias"]
+        return scores
 
     def classify(self, pairs: Sequence[Pair]) -> list[Prediction]:
         return decide(self.scores(pairs), self._settings.pair_labels, self._settings.temperature)

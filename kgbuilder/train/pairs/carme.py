@@ -28,7 +28,6 @@ _RATE = 0.6  # divided by the model's width: 1e-3 for SmolLM2-135M, and 2e-4 for
 
 def train(lesson: Lesson) -> Fitted:
     job, settings, device = lesson.job, lesson.settings, best_device().type
-    assert settings.base
     if path := job.options.get("descriptions"):
         settings = replace(settings, descriptions=_descriptions(Path(path), settings))
     if job.steps == 0:
@@ -36,6 +35,7 @@ def train(lesson: Lesson) -> Fitted:
         untuned = Carme.load(job.out, settings, "cuda" if device == "cuda" else "cpu")
         return Fitted(settings, untuned.classify(lesson.held_out_pairs))
 
+    assert settings.base
     base, tokenizer = load_causal(settings.base, device)
     try:
         model = with_lora(base, layers=["q_proj", "v_proj"])

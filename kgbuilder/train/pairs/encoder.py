@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from random import Random
+from typing import Any
 
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
@@ -79,15 +80,15 @@ def contrastive_loss(features: Tensor, targets: Tensor) -> Tensor:
     return each.sum() / alike.any(dim=1).sum().clamp(min=1)
 
 
-def _with_lora(base: nn.Module) -> PeftModel:
-    lowest = range(round(_FROZEN_SHARE * base.config.num_hidden_layers))  # type: ignore[operator, union-attr]
+def _with_lora(base: Any) -> PeftModel:
+    lowest = range(round(_FROZEN_SHARE * base.config.num_hidden_layers))
     lora = LoraConfig(
         r=_RANK,
         lora_alpha=2 * _RANK,
         target_modules="all-linear",
         exclude_modules=rf".*\.({'|'.join(map(str, lowest))})\..*",
     )
-    encoder = get_peft_model(base, lora)  # type: ignore[arg-type]
+    encoder = get_peft_model(base, lora)
     assert isinstance(encoder, PeftModel)
     return encoder
 
