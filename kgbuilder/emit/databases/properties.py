@@ -83,7 +83,7 @@ class Projection:
     def nodes(self, size: int, since: str | None = None) -> Iterator[tuple[str, list[Properties]]]:
         """Batches of one label."""
         disputed = defaultdict(list)
-        for fact in self.snapshot.conflicts(since):
+        for fact in self.snapshot.abridged_conflicts(BEST_SOURCES, since):
             if fact.object is None and fact.confidence >= self.min_confidence:
                 disputed[fact.subject].append(fact)
         entities = self.snapshot.entities(since=since, min_confidence=self.min_confidence)
@@ -91,10 +91,10 @@ class Projection:
 
     def edges(self, size: int, since: str | None = None) -> Iterator[tuple[str, list[Edge]]]:
         """Batches of one relation."""
-        facts = self.snapshot.facts(since=since, min_confidence=self.min_confidence)
+        facts = self.snapshot.abridged_facts(BEST_SOURCES, since, self.min_confidence)
         edges = (
-            (fact.relation, Edge(fact.subject, fact.object, self._edge(fact)))
-            for fact in facts
+            (fact.relation, Edge(fact.subject, fact.object, self._edge(fact, support)))
+            for fact, support in facts
             if fact.object is not None
         )
         return _batches(edges, size)
@@ -106,19 +106,18 @@ class Projection:
     def gone(self, since: str) -> tuple[list[str], list[str]]:
         """The ids of the nodes, and of the edges, that may have been there at that revision and are not."""
         removed = self.snapshot.removed(since)
-        changed = self.snapshot.facts(since=since) if self.min_confidence else ()
-        doubted = [fact.id for fact in changed if fact.confidence < self.min_confidence]
+        changed = self.snapshot.abridged_facts(1, since) if self.min_confidence else ()
+        doubted = [fact.id for fact, _ in changed if fact.confidence < self.min_confidence]
         return list(removed.entities), [*removed.facts, *doubted]
 
-    def _edge(self, fact: Fact) -> Properties:
-        by_document = _best_by_document(fact.evidence)
-        best = by_document[:BEST_SOURCES]
+    def _edge(self, fact: Fact, support: int) -> Properties:
+        best = _best_by_document(fact.evidence)[:BEST_SOURCES]
         edge = {
             "id": fact.id,
             "confidence": float(fact.confidence),
             "wikidata": list(fact.wikidata),
             "roles": list(fact.roles),
-            "support": len(by_document),
+            "support": support,
             "sources": [each.document for each in best],
             "evidence": _unless_blank([each.text or "" for each in best]) if self._quotes else [],
         }

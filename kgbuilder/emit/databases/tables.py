@@ -9,6 +9,7 @@ import ladybug
 
 from kgbuilder.emit.databases.patterns import EMPTY_TABLE
 from kgbuilder.emit.databases.properties import EDGE_KINDS, Edge, Kind, Projection, Properties, quoted
+from kgbuilder.store.derive import without_cycle_collection
 
 NODE_TABLE = "_node"
 ADDRESS_SPACE = 1 << 38  # by default each open database reserves 8 TB
@@ -95,6 +96,7 @@ def _insert(db: ladybug.Connection, projection: Projection) -> None:
     db.execute("COMMIT")
 
 
+@without_cycle_collection()
 def _copy(db: ladybug.Connection, projection: Projection) -> None:
     import pyarrow as pa
 

@@ -1,6 +1,7 @@
 """Brings a Neo4j database up to date with a graph, by writing only what differs."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
+from operator import attrgetter
 
 from neo4j.exceptions import Neo4jError
 
@@ -13,6 +14,7 @@ from kgbuilder.emit.databases.syncing.edges import Edges
 from kgbuilder.emit.databases.syncing.nodes import Nodes
 from kgbuilder.emit.databases.syncing.writer import BATCH, writing
 from kgbuilder.errors import KgbuilderError
+from kgbuilder.store.derive import without_cycle_collection
 
 INDEX_SECONDS = 3600
 
@@ -28,29 +30,54 @@ def refuse_other_graph(server: Server, graph_id: str | None) -> None:
 def bring_up_to_date(
     server: Server, projection: Projection, *, full: bool, replace: bool, progress: Callable[[int], None]
 ) -> SyncReport:
-    snapshot = projection.snapshot
     if not replace:
-        refuse_other_graph(server, snapshot.graph_id)
-    is_empty = state.held_graph(server) is None
-    last = None if full or is_empty else state.trusted_state(server, projection)
-    relations = projection.relations()
-    _key_nodes(server)
-    if not is_empty:  # an empty database fills faster without its indexes
-        _make_indexes(server, snapshot.schema.types, relations)
-    is_current = last is not None and last.revision == snapshot.revision
+        refuse_other_graph(server, projection.snapshot.graph_id)
+    with without_cycle_collection():
+        if state.held_graph(server) is None:
+            return _fill(server, projection, progress)
+        return _mend(server, projection, None if full else state.trusted_state(server, projection), progress)
+
+
+def _fill(server: Server, projection: Projection, progress: Callable[[int], None]) -> SyncReport:
+    """A first sync has nothing to compare, and makes the indexes last, which is quicker."""
+    snapshot, nodes, edges = projection.snapshot, 0, 0
+    with writing(server) as writer:
+        created = []
+        for label, node_batch in projection.nodes(BATCH):
+            rows = [layout.marked_node(node, snapshot.graph_id) for node in node_batch]
+            created.append(
+                writer.write_and_collect(layout.create_nodes(label), rows, "[row.id, elementId(n)]")
+            )
+            progress(nodes := nodes + len(rows))
+        elements: dict[str, str] = {}
+        for relation, edge_batch in projection.edges(BATCH):
+            while created:
+                elements.update(created.pop().result())
+            edge_batch.sort(key=attrgetter("subject"))  # as the nodes lie in the server's files
+            table = layout.edge_table(edge_batch, elements.__getitem__)
+            writer.write(layout.create_edges(relation, layout.MATCH_ELEMENTS), **table)
+            progress(nodes + (edges := edges + len(edge_batch)))
+    _make_indexes(server, projection)
+    state.save_state(server, projection)
+    return SyncReport(nodes, edges)
+
+
+def _mend(
+    server: Server, projection: Projection, last: state.State | None, progress: Callable[[int], None]
+) -> SyncReport:
+    _make_indexes(server, projection)
+    is_current = last is not None and last.revision == projection.snapshot.revision
     if not is_current:
         state.clear_state(server)
     with writing(server) as writer:
-        nodes, edges = Nodes(writer, snapshot, is_empty=is_empty), Edges(writer, is_empty=is_empty)
+        nodes, edges = Nodes(writer, projection.snapshot), Edges(writer)
         if last is None:
             gone = _write_all(projection, nodes, edges, progress)
         else:
             gone = [] if is_current else _write_changes(projection, last, nodes, edges, progress)
         kept = nodes.retire(gone)
-    if is_empty:
-        _make_indexes(server, snapshot.schema.types, relations)
     if not is_current:
-        state.save_state(server, projection, relations)
+        state.save_state(server, projection)
     return SyncReport(nodes.written, edges.written, nodes.deleted, edges.deleted, tuple(kept))
 
 
@@ -100,9 +127,10 @@ def _key_nodes(server: Server) -> None:
         server.run("CALL db.awaitIndexes($seconds)", seconds=INDEX_SECONDS)
 
 
-def _make_indexes(server: Server, labels: Collection[str], relations: Collection[str]) -> None:
+def _make_indexes(server: Server, projection: Projection) -> None:
+    _key_nodes(server)
     held = {index["name"]: index["state"] for index in server.run("SHOW INDEXES YIELD name, state")}
-    wanted = layout.indexes(labels, relations)
+    wanted = layout.indexes(projection.snapshot.schema.types, projection.relations())
     server.run_together([statement for name, statement in wanted.items() if name not in held])
     if any(held.get(name) != "ONLINE" for name in wanted):
         server.run("CALL db.awaitIndexes($seconds)", seconds=INDEX_SECONDS)

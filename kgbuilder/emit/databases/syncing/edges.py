@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from kgbuilder.emit.databases.layout import MARK, create_edges, flat_rows
+from kgbuilder.emit.databases.layout import MARK, MATCH_ENDS, create_edges, edge_table
 from kgbuilder.emit.databases.properties import CHANGING, Edge, quoted
 from kgbuilder.emit.databases.syncing.writer import Writer, in_batches
 
@@ -11,15 +11,14 @@ _THAT_EDGE = "UNWIND $rows AS row MATCH ()-[r]->() WHERE elementId(r) = row.elem
 
 
 class Edges:
-    def __init__(self, writer: Writer, *, is_empty: bool) -> None:
+    def __init__(self, writer: Writer) -> None:
         self._writer = writer
         self._server = writer.server
-        self._is_empty = is_empty
         self.written = self.deleted = 0
 
     def write(self, relation: str, edges: list[Edge]) -> None:
-        missing = edges if self._is_empty else self._update(relation, edges)
-        self._writer.write(create_edges(relation), flat_rows(missing))
+        missing = self._update(relation, edges)
+        self._writer.write(create_edges(relation, MATCH_ENDS), **edge_table(missing))
         self.written += len(missing)
 
     def _update(self, relation: str, edges: list[Edge]) -> list[Edge]:

@@ -42,16 +42,15 @@ class Held(NamedTuple):
 
 
 class Nodes:
-    def __init__(self, writer: Writer, snapshot: Snapshot, *, is_empty: bool) -> None:
+    def __init__(self, writer: Writer, snapshot: Snapshot) -> None:
         self._writer = writer
         self._server = writer.server
         self._snapshot = snapshot
-        self._is_empty = is_empty
         self._kept = self._read(f"MATCH (n:{KEPT}) {_READ}")
         self.written = self.deleted = 0
 
     def write(self, label: str, nodes: list[Properties]) -> None:
-        held = {} if self._is_empty else self._read(_BY_ID, ids=[node["id"] for node in nodes])
+        held = self._read(_BY_ID, ids=[node["id"] for node in nodes])
         new, wanted = [], []
         for node in nodes:
             if found := held.get(node["id"]) or self._kept.pop(node["id"], None):

@@ -48,8 +48,8 @@ def clear_state(server: Server) -> None:
     server.run(f"{_BEARER} REMOVE n.{STATE}")
 
 
-def save_state(server: Server, projection: Projection, relations: Collection[str]) -> None:
-    state = _measure(server, projection.snapshot.revision, projection.min_confidence, relations)
+def save_state(server: Server, projection: Projection) -> None:
+    state = _measure(server, projection.snapshot.revision, projection.min_confidence, projection.relations())
     save = f"MATCH (n:{ENTITY}) WHERE n.{MARK} IS NOT NULL WITH n LIMIT 1 SET n.{STATE} = $note"
     server.run(save, note=json.dumps(asdict(state)))
 
