@@ -1,6 +1,6 @@
 """Turns Neo4j's Cypher into LadybugDB's, so that one query gives the same rows in both."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from kgbuilder.emit.databases.guard import sealed
 from kgbuilder.emit.databases.patterns import Patterns, is_edge
@@ -41,15 +41,17 @@ _BEFORE_A_VALUE = {
 }
 
 
-def to_ladybug(query: Sequence[Token], relations: Collection[str], nulls: Collection[str]) -> str:
-    """`relations` are those that have a table, and `nulls` the parameters that are null."""
+def to_ladybug(query: Sequence[Token], relations: Collection[str], literals: Mapping[str, str]) -> str:
+    """`relations` are those that have a table, and `literals` the text that stands for some parameters."""
     tokens = tokenize(source(query))
     if any(keyword(tokens, i) == "CALL" and _is_procedure(tokens, i + 1) for i in range(len(tokens))):
         raise KgbuilderError("the embedded database has no procedures and no CALL { … }: they need Neo4j")
-    for level in levels(tokens):  # LadybugDB would fix a null parameter's type at its first use
+    for level in levels(tokens):
         for index in reversed(range(len(level))):
-            if level[index].text == "$" and at(level, index + 1).name in nulls:
-                level[index : index + 2] = [Token("word", "NULL", " " + level[index].before)]
+            if level[index].text == "$" and at(level, index + 1).name in literals:
+                level[index : index + 2] = tokenize(
+                    f" {level[index].before}{literals[level[index + 1].name]}"
+                )
     Patterns(relations).adapt(tokens)
     return sealed(_expressions(tokens))
 

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from pathlib import Path
@@ -16,8 +16,11 @@ from kgbuilder.emit.databases.dialect import to_ladybug
 from kgbuilder.emit.databases.patterns import HIDDEN
 from kgbuilder.emit.databases.rows import Limits, Rows
 from kgbuilder.emit.databases.syntax import Token, column_names, find
-from kgbuilder.errors import KgbuilderError
+from kgbuilder.errors import KgbuilderError, UsageError
 from kgbuilder.store import Snapshot
+
+_MANY_ROWS = 5000  # from here on, it pays to load Arrow
+_SIMPLE_KINDS = {"STRING", "INT64", "DOUBLE", "BOOL"}
 
 
 class LastUsed:
@@ -36,8 +39,14 @@ class LastUsed:
 def query_embedded(
     cache: OpenCache, query: Sequence[Token], parameters: Mapping[str, Any], limits: Limits
 ) -> Rows:
-    values = {name: value for name, value in parameters.items() if value is not None}
-    cypher = to_ladybug(query, cache.relations, parameters.keys() - values.keys())
+    # LadybugDB cannot tell the type of a parameter that is null or an empty list.
+    literals = {
+        name: "NULL" if value is None else "[]" for name, value in parameters.items() if value in (None, [])
+    }
+    values = {name: value for name, value in parameters.items() if name not in literals}
+    for name, value in values.items():
+        _check_uniform(name, [value])
+    cypher = to_ladybug(query, cache.relations, literals)
     if limits.rows is not None and _may_take_limit(query):
         cypher += f" LIMIT {limits.rows + 1}"  # or else all rows are made before the first is given
     # On a thread, so that Ctrl-C reaches this one; closing the connection then stops the query.
@@ -50,14 +59,25 @@ def query_embedded(
             if str(error).startswith("Interrupted"):
                 raise limits.too_slow() from error
             raise KgbuilderError(_one_line(str(error))) from error
-        _check_dates(result)
+        _check_types(result)
         names = result.get_column_names()
         shown = [index for index, name in enumerate(names) if not name.startswith(HIDDEN)]
         columns = column_names(query)
         if columns is None or len(columns) != len(names):
             shown.sort(key=names.__getitem__)  # as Neo4j orders `RETURN *`
             columns = tuple(names[index] for index in shown)
-        return limits.take(columns, ([_plain(row[index]) for index in shown] for row in result))
+        if len(set(columns)) < len(columns):
+            raise KgbuilderError("bad Cypher: two columns have the same name")
+        return limits.take(columns, _values(result, shown))
+
+
+def _values(result: Any, shown: Sequence[int]) -> Iterable[Sequence[Any]]:
+    kinds = result.get_column_data_types()
+    if result.get_num_tuples() > _MANY_ROWS and _SIMPLE_KINDS.issuperset(kinds):
+        return zip(
+            *(column.to_pylist() for column in result.get_as_arrow(-1).select(shown).columns), strict=True
+        )
+    return ([_plain(row[index]) for index in shown] for row in result)
 
 
 def _may_take_limit(query: Sequence[Token]) -> bool:
@@ -65,8 +85,25 @@ def _may_take_limit(query: Sequence[Token]) -> bool:
     return last < len(query) == find(query, ["LIMIT", "UNION"], last)
 
 
-def _check_dates(result: Any) -> None:
-    """LadybugDB crashes the process when it hands Python a date outside the years 1 to 9999."""
+def _check_uniform(name: str, values: Sequence[Any]) -> None:
+    """LadybugDB crashes the process on a list of unlike values."""
+    present = [value for value in values if value is not None]
+    shapes = {tuple(value) if isinstance(value, dict) else type(value) for value in present}
+    if () in shapes or (len(shapes) > 1 and shapes != {int, float}):
+        raise UsageError(
+            f"the parameter {name} holds an empty map or a list of unlike values, which only Neo4j takes"
+        )
+    if shapes == {list}:
+        _check_uniform(name, [item for value in present for item in value])
+    elif present and isinstance(present[0], dict):
+        for key in present[0]:
+            _check_uniform(name, [value[key] for value in present])
+
+
+def _check_types(result: Any) -> None:
+    """LadybugDB crashes the process when it hands Python a date outside the years 1 to 9999, or some MAPs."""
+    if any("MAP(" in kind for kind in result.get_column_data_types()):
+        raise KgbuilderError("bad Cypher: write a map as {key: value}")
     dated = [i for i, kind in enumerate(result.get_column_data_types()) if re.search("DATE|TIMESTAMP", kind)]
     if dated:
         try:

@@ -5,6 +5,7 @@ extensions or procedures from reaching files and the network, so those are refus
 stands behind the first for each database: `sealed` for the embedded one, and `check_plan` for Neo4j.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -43,6 +44,9 @@ def read_only(cypher: str) -> list[Token]:
 
 def sealed(cypher: str) -> str:
     """Checks a rewritten query anew, and leaves it no way to start either clause that can open a file."""
+    # LadybugDB's Python client pastes the parameter's value in place of these words, even within quotes.
+    if re.search(r"to_json\(\s*\$", cypher, re.IGNORECASE):
+        raise _not_allowed("to_json($…)")
     tokens = read_only(cypher)
     for level in levels(tokens):
         for index, token in enumerate(level):

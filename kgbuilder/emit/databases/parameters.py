@@ -2,7 +2,7 @@
 
 import datetime
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from kgbuilder.errors import UsageError
@@ -32,9 +32,15 @@ def parse_parameters(assignments: Iterable[str]) -> dict[str, Any]:
 
 def cypher_parameters(names: Collection[str], given: Mapping[str, Any]) -> dict[str, Any]:
     """The values of the parameters that a query uses. Typed text is read as JSON where it is JSON."""
-    if missing := sorted(set(names) - given.keys()):
-        raise UsageError(f"the query needs a value for {', '.join(missing)}: add --param {missing[0]}=VALUE")
+    if absent := sorted(set(names) - given.keys()):
+        raise UsageError(missing(absent))
     return {name: _checked(name, _from_text(given[name])) for name in names}
+
+
+def missing(names: Sequence[str]) -> str:
+    return (
+        f"the query needs a value for {', '.join(names)} (on the command line, add --param {names[0]}=VALUE)"
+    )
 
 
 def _from_text(value: Any) -> Any:

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kgbuilder.emit.databases.parameters import missing
 from kgbuilder.emit.databases.rows import Rows
 from kgbuilder.errors import UsageError
 
@@ -82,7 +83,7 @@ class LibraryQuery:
         values = {}
         for parameter in self.parameters:
             if parameter.required and given.get(parameter.name) is None:
-                raise UsageError(f"add --param {parameter.name}=VALUE: {usage}")
+                raise UsageError(f"{missing([parameter.name])}: {usage}")
             values.update(parameter.bind(given.get(parameter.name), snapshot))
         return values
 

@@ -75,4 +75,4 @@ def _library_query(name: str) -> LibraryQuery:
     if query := library().get(name.lower().replace("_", "-")):
         return query
     hint = "".join(f" did you mean {near}?" for near in difflib.get_close_matches(name, library(), n=1))
-    raise UsageError(f"no query is called {name[:60]!r}:{hint} `kgbuilder query --list` shows them all")
+    raise UsageError(f"no query is called {name[:60]!r}:{hint} The library has {', '.join(library())}")

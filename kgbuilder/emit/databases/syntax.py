@@ -20,7 +20,7 @@ _TOKEN = re.compile(
       | (?P<symbol>\.\.|.)""",
     re.VERBOSE | re.DOTALL,
 )
-_ESCAPE = re.compile(r"\\(?:u(?!00[0-7])[0-9a-f]{4}|(u)|.)", re.IGNORECASE | re.DOTALL)
+_ESCAPE = re.compile(r"\\(?:u(?!00[0-7]|d[89a-f])[0-9a-f]{4}|(u)|.)", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(slots=True)
@@ -83,9 +83,13 @@ def _check_token(kind: str, text: str, match: re.Match[str]) -> None:
     # The databases take some odd characters for spaces, and a `$` after a letter for part of the name.
     if kind == "stray" or (kind == "word" and not f"_{text}".isidentifier()):
         raise _malformed(f"unexpected character in {text[:40]!r}", match)
+    if re.search("[\0\ud800-\udfff]", text):
+        raise _malformed(f"unexpected character in {text[:40]!r}", match)
     # Neo4j decodes \u escapes before it reads anything else, so one could close a string.
     if kind in ("string", "quoted") and any(_ESCAPE.findall(text)):
-        raise _malformed("\\u escapes have four hex digits, and ASCII is written as it is", match)
+        raise _malformed(
+            "\\u escapes have four hex digits, and ASCII and emoji are written as they are", match
+        )
 
 
 def _malformed(problem: str, match: re.Match[str]) -> KgbuilderError:

@@ -98,10 +98,10 @@ def test_a_name_is_data(query, name):
 
 def test_parameters(query):
     given = parse_parameters(["year=1991", 'text="1991"', "plain=a=b", 'names=["x"]', "id=12e45", "spare=1"])
-    given |= {"day": datetime.date(2000, 1, 2), "nothing": None, "digits": "7"}
+    given |= {"day": datetime.date(2000, 1, 2), "nothing": None, "digits": "7", "bare": []}
     names = [name for name in given if name != "spare"]
     (row,) = query("RETURN " + ", ".join(f"${name} AS {name}" for name in names), given)
-    assert list(row.values()) == [1991, "1991", "a=b", ["x"], "12e45", "2000-01-02", None, "7"]
+    assert list(row.values()) == [1991, "1991", "a=b", ["x"], "12e45", "2000-01-02", None, "7", []]
 
 
 @pytest.mark.parametrize(
@@ -116,6 +116,10 @@ def test_parameters(query):
         ("RETURN $absent", "needs a value for absent"),
         ("RETURN 1 / 0", "(?i)by zero"),
         ("", "expected one statement, found 0"),
+        ("RETURN 1 AS a, 2 AS a", "same name"),
+        ("RETURN '\\ud800'", "escapes"),
+        ("RETURN '\ud800'", "unexpected character"),
+        ("RETURN map([[1]], [2])", "bad Cypher: .*map"),
         ("timelin", "did you mean timeline"),
     ],
 )
