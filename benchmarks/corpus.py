@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 FACTS_PER_DOCUMENT = 20
+MILLION = 81_000  # documents, whose statements fuse into 1,001,798 facts
 _SYLLABLES = [a + b + c for a in "bdfghjklmnprstvz" for b in "aeiou" for c in ("", "l", "n", "r")]
 _KINDS = ["Institute", "Works", "University", "Press", "Bank", "Society", "Laboratories", "Museum"]
 _OFFICES = ["Mayor", "Governor", "Bishop"]

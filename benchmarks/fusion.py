@@ -1,6 +1,6 @@
 """Imported facts to a fused graph: time, memory, growth, and the cost of adding 100 documents.
 
-    python -m benchmarks.fusion --documents 50000
+    python -m benchmarks.fusion [--documents 81000]
 
 Each measure runs in a process of its own, from reading the JSON Lines file to the closed graph.
 """
@@ -13,7 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.corpus import FACTS_PER_DOCUMENT, write_corpus
+from benchmarks.corpus import FACTS_PER_DOCUMENT, MILLION, write_corpus
 from kgbuilder.read import read_documents
 from kgbuilder.records import Document
 from kgbuilder.store import Store
@@ -40,9 +40,16 @@ def measure(graph: Path, documents: int, start: int) -> tuple[float, float, floa
         return pool.submit(build, graph, corpus).result()
 
 
+def add_documents(graph: Path) -> float:
+    """Seconds for the corpus's next documents."""
+    with Store(graph).snapshot() as snapshot:
+        held = snapshot.counts().documents
+    return measure(graph, ADDED, held)[0]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the store and fusion on the generated corpus.")
-    parser.add_argument("--documents", type=int, default=50_000)
+    parser.add_argument("--documents", type=int, default=MILLION)
     largest = parser.parse_args().documents
     print(
         f"documents  statements  entities    facts  seconds  CPU s  peak MB  disk MB  +{ADDED} documents, s"
@@ -55,7 +62,7 @@ def main() -> None:
             disk = sum(path.stat().st_size for path in graph.iterdir()) / 2**20
             with Store(graph).snapshot() as snapshot:
                 counts = snapshot.counts()
-            additions = [measure(graph, ADDED, 10**6 + ADDED * turn)[0] for turn in range(REPEATS)]
+            additions = [add_documents(graph) for _ in range(REPEATS)]
         added = sorted(additions)[REPEATS // 2]
         times.append((wall, added))
         print(

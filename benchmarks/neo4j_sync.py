@@ -1,23 +1,27 @@
 """Sync to Neo4j beside the writers of neo4j-graphrag and langchain-neo4j, and its cost as a graph grows.
 
-    python -m benchmarks.neo4j_sync --documents 65000
+    python -m benchmarks.neo4j_sync [--documents 81000] [--peer-documents 3500]
 
-It starts a server of its own, with APOC for the peers. The first syncs are compared at a tenth of the size:
-the same nodes, edges and properties, on the same warmed server. The peers get theirs ready in memory, while
-kgbuilder's time includes reading them from the store, and making all its indexes.
+It starts a server of its own, with APOC for the peers. All three write the same nodes with the same
+properties, taking turns in a rotating order after some rounds that warm the server. The peers get their data
+ready in memory, make one index, and keep one edge of a type between two nodes. kgbuilder's time includes
+reading the store and making all its indexes.
 """
 
 import argparse
 import asyncio
+import gc
 import os
 import statistics
 import tempfile
 import time
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.fusion import ADDED, REPEATS, measure
+from benchmarks.corpus import MILLION
+from benchmarks.fusion import ADDED, REPEATS, add_documents, measure
 from kgbuilder.emit.databases import sync
 from kgbuilder.emit.databases.properties import Edge, Projection, Properties
 from kgbuilder.store import Store
@@ -112,16 +116,29 @@ def empty(server: Server) -> None:
     server.wipe()
 
 
-def compare_first_syncs(graph: Path, warm_up: Path, server: Server) -> None:
-    print("first sync         seconds  x kgbuilder    nodes    edges")
-    times = []
-    for writer in (kgbuilder, graphrag, langchain):
-        writer(warm_up, server)()
-        empty(server)
-        times.append(seconds(writer(graph, server)))
-        nodes, edges = (server.run(f"MATCH {x} RETURN count(x) AS n")[0]["n"] for x in ("(x)", "()-[x]->()"))
-        print(f"{writer.__name__:17}  {times[-1]:7.1f}  {times[-1] / times[0]:11.1f}  {nodes:7}  {edges:7}")
-        empty(server)
+def compare_first_syncs(graph: Path, server: Server, warming_rounds: int = 2) -> None:
+    jobs = {writer.__name__: writer(graph, server) for writer in (kgbuilder, graphrag, langchain)}
+    gc.freeze()  # or the collector would go through the peers' ready data in everyone's time
+    order, times, written = deque(jobs), defaultdict(list), {}
+    for _ in range(warming_rounds + len(jobs)):
+        for name in order:
+            times[name].append(seconds(jobs[name]))
+            written[name] = [
+                server.run(f"{listing} RETURN count(*) AS n")[0]["n"]
+                for listing in (
+                    "MATCH ()",
+                    "MATCH ()-[]->()",
+                    "SHOW INDEXES YIELD type WHERE type <> 'LOOKUP'",
+                )
+            ]
+            empty(server)
+        order.rotate()
+    medians = {name: statistics.median(times[name][warming_rounds:]) for name in jobs}
+    print("first sync  median s  x kgbuilder    nodes    edges  indexes  each round, s")
+    for name, median in medians.items():
+        counts = "".join(f"{count:9}" for count in written[name])
+        rounds = " ".join(f"{each:.1f}" for each in times[name])
+        print(f"{name:10}{median:10.1f}{median / medians['kgbuilder']:13.2f}{counts}  {rounds}")
 
 
 def follow_growth(graph: Path, server: Server) -> None:
@@ -129,26 +146,25 @@ def follow_growth(graph: Path, server: Server) -> None:
         facts = snapshot.counts().facts
     job = kgbuilder(graph, server)
     first, idle, additions = seconds(job), seconds(job), []
-    for turn in range(REPEATS):
-        measure(graph, ADDED, 10**6 + ADDED * turn)
+    for _ in range(REPEATS):
+        add_documents(graph)
         additions.append(seconds(job))
     print(f"{facts:9}  {first:12.1f}  {idle:16.2f}  {statistics.median(additions):17.2f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the sync to Neo4j on the generated corpus.")
-    parser.add_argument("--documents", type=int, default=65_000, help="the default gives 860,000 facts")
+    parser.add_argument("--documents", type=int, default=MILLION, help="the default gives a million facts")
+    parser.add_argument("--peer-documents", type=int, default=3500, help="size of the graph that all write")
     parser.add_argument("--graph", type=Path, help="the larger graph, if it is built already; it is added to")
     arguments = parser.parse_args()
-    largest = arguments.documents
     with tempfile.TemporaryDirectory() as scratch:
-        warm_up, small, large = (Path(scratch, name) for name in ("warm-up", "small", "large"))
-        for graph, size in ((warm_up, largest // 100 + 1), (small, largest // 10)):
-            measure(graph, size, 0)
+        small, large = Path(scratch, "small"), Path(scratch, "large")
+        measure(small, arguments.peer_documents, 0)
         if not arguments.graph:
-            measure(large, largest, 0)
+            measure(large, arguments.documents, 0)
         with benchmark_server(Path(scratch, "neo4j")) as server:
-            compare_first_syncs(small, warm_up, server)
+            compare_first_syncs(small, server)
             print(f"\n    facts  first sync, s  nothing to do, s  +{ADDED} documents, s")
             follow_growth(small, server)
             empty(server)

@@ -1,6 +1,6 @@
 """The library's queries on a large graph, once the database is open, and a whole `kgbuilder query` command.
 
-    python -m benchmarks.queries --documents 65000 [--neo4j]
+    python -m benchmarks.queries [--documents 81000] [--neo4j]
 
 Names follow Zipf's law, so each query is timed on entities of three ranks; rank 1 has the most facts.
 Times include finding the name and, for Neo4j, connecting.
@@ -14,15 +14,16 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmarks.corpus import name_of
-from benchmarks.fusion import measure
+from benchmarks.corpus import MILLION, name_of
+from benchmarks.fusion import ADDED, add_documents, measure
 from benchmarks.neo4j_sync import benchmark_server, seconds
-from kgbuilder.emit.databases import run_query, sync
+from kgbuilder import Graph
+from kgbuilder.emit.databases import drop_cache, run_query, sync
 from kgbuilder.errors import KgbuilderError
 from kgbuilder.store import Snapshot, Store
 
 RANKS = (10_000, 100, 1)
-REPEATS = 5
+REPEATS = 3
 TIMEOUT = 20
 SMALL_DOCUMENTS = 12
 
@@ -64,7 +65,7 @@ def time_library(snapshot: Snapshot, neo4j: str | None) -> None:
                 cells.append(f"{1000 * statistics.median(seconds(job) for _ in range(REPEATS)):.0f} ({rows})")
             except KgbuilderError as error:
                 cells.append(f"over {TIMEOUT} s" if "time limit" in str(error) else "failed")
-        print(f"{name:17}" + "".join(f"{cell:>24}" for cell in cells))
+        print(f"{name:17}" + "".join(f"{cell:>24}" for cell in cells), flush=True)
 
 
 def time_command(graph: Path) -> None:
@@ -77,8 +78,10 @@ def time_command(graph: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the query library on the generated corpus.")
-    parser.add_argument("--documents", type=int, default=65_000, help="the default gives 860,000 facts")
-    parser.add_argument("--graph", type=Path, help="a graph of that corpus that is built already")
+    parser.add_argument("--documents", type=int, default=MILLION, help="the default gives a million facts")
+    parser.add_argument(
+        "--graph", type=Path, help="a graph of that corpus that is built already; it is added to"
+    )
     parser.add_argument("--neo4j", action="store_true", help="also on a Neo4j server of its own")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -86,14 +89,19 @@ def main() -> None:
         graph = arguments.graph or Path(scratch, "large")
         if not arguments.graph:
             measure(graph, arguments.documents, 0)
+        drop_cache(graph)
+        first_query = partial(Graph(graph).query, "RETURN 1")
+        print(f"The first query, which writes the cache: {seconds(first_query):.1f} s")
         with Store(graph).snapshot() as snapshot:
-            opening = seconds(lambda: run_query(snapshot, graph, "RETURN 1"))
-            print(f"{snapshot.counts().facts:,} facts; the cache was written and opened in {opening:.1f} s\n")
+            print(f"{snapshot.counts().facts:,} facts")
             time_library(snapshot, None)
             if arguments.neo4j:
                 with benchmark_server(Path(scratch, "neo4j")) as server:
                     sync(snapshot, server.uri)
                     time_library(snapshot, server.uri)
+        for _ in range(REPEATS):
+            add_documents(graph)
+            print(f"The first query after {ADDED} more documents: {seconds(first_query):.2f} s")
 
 
 if __name__ == "__main__":

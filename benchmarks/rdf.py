@@ -1,6 +1,6 @@
 """Writing Turtle, beside rdflib building and writing the same triples.
 
-python -m benchmarks.rdf --documents 50000
+python -m benchmarks.rdf [--documents 81000]
 
 rdflib holds every triple in memory, so it gets only the smaller graph. It is handed the triples ready made,
 while our times include reading the store. Each measurement has a process of its own.
@@ -16,7 +16,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, TypeVar
 
-from benchmarks.corpus import records
+from benchmarks.corpus import MILLION, records
 from kgbuilder import Graph
 
 Result = TypeVar("Result")
@@ -74,7 +74,7 @@ def _show(writer: str, facts: int, seconds: float, megabytes: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the RDF exports beside rdflib.")
-    parser.add_argument("--documents", type=int, default=50_000, help="of 20 statements each")
+    parser.add_argument("--documents", type=int, default=MILLION, help="of 20 statements each")
     parser.add_argument("--peer-documents", type=int, default=2500, help="size of the graph that both write")
     parser.add_argument("--formats", nargs="+", default=["ttl"], help="for the larger graph")
     parser.add_argument("--graph", type=Path, help="the larger graph, if it is built already")

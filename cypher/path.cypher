@@ -3,43 +3,52 @@
 // @param to Person -- where it ends
 //
 // An idea could have travelled along such a chain. An undated tie fits at any time.
-// Listing all chains would never end where many people share an employer. So each step keeps, for each
-// entity, only the chain that reaches it first, as text: a line a tie, with the day in front for `min`.
-// A chain that has arrived is handed on in `found`, with its length in front.
-MATCH (n0:Entity)-[r:HAS_SPOUSE|HAS_PARENT|HAS_SIBLING|HAS_RELATIVE|HAS_STUDENT|HAS_SUPERVISOR|HAS_COLLEAGUE
+// Listing all chains would never end where many people share an employer. So the search goes two ties out from
+// both ends, and keeps for each entity only the half that reaches it first and the half that leaves it last.
+// From the far end, days are negated, so that there too the least is best.
+// A half is text with tabs between its parts, and its day in ten digits in front, for `min`.
+MATCH (n0:Entity)
+WHERE (n0.id = $from OR n0.name = $from OR n0.id = $to OR n0.name = $to)
+  // Always true. A test of the key makes the embedded database expect few rows, and so read only their edges.
+  AND n0.id = coalesce(n0.id, '')
+WITH n0, n0.id = $from OR n0.name = $from AS onward
+MATCH (n0)-[r:HAS_SPOUSE|HAS_PARENT|HAS_SIBLING|HAS_RELATIVE|HAS_STUDENT|HAS_SUPERVISOR|HAS_COLLEAGUE
   |HAS_FRIEND|WORKED_FOR|MEMBER_OF|HEADED|EDUCATED_AT|FOUNDED|PARTICIPATED_IN]-(n1:Entity)
-WHERE n0.id = $from OR n0.name = $from
-WITH n1, coalesce(r.start_min, -99999999) AS day,
-     n0.name + '\t' + type(r) + '\t' + coalesce(r.time, '?') + '\t' + n1.name AS longer
-WITH n1, min(day) AS now, min(toString(day + 2000000000) + longer) AS chain
-WITH n1, now, chain, CASE WHEN n1.id = $to OR n1.name = $to THEN '1' + chain END AS found
+WITH n0, n1, onward, coalesce(CASE WHEN onward THEN r.start_min ELSE 0 - r.end_max END, -999999999) AS day,
+     '\t' + type(r) + '\t' + coalesce(r.time, '?') + '\t' AS tie
+WITH n1, onward, min(n0.id) AS origin, min(day) AS now,
+     substring(min(toString(day + 2000000000)
+       + CASE WHEN onward THEN n0.name + tie ELSE tie + n0.name END), 10) AS half
 
 MATCH (n1)-[r:HAS_SPOUSE|HAS_PARENT|HAS_SIBLING|HAS_RELATIVE|HAS_STUDENT|HAS_SUPERVISOR|HAS_COLLEAGUE
   |HAS_FRIEND|WORKED_FOR|MEMBER_OF|HEADED|EDUCATED_AT|FOUNDED|PARTICIPATED_IN]-(n2:Entity)
-WHERE coalesce(r.end_max, now) >= now
-WITH n2, found, CASE WHEN r.start_min > now THEN r.start_min ELSE now END AS day,
-     substring(chain, 10) + '\n' + n1.name + '\t' + type(r) + '\t' + coalesce(r.time, '?') + '\t' + n2.name AS longer
-WITH n2, min(day) AS now, min(toString(day + 2000000000) + longer) AS chain, min(found) AS earlier
-WITH n2, now, chain, coalesce(earlier, CASE WHEN n2.id = $to OR n2.name = $to THEN '2' + chain END) AS found
+WHERE coalesce(CASE WHEN onward THEN r.end_max ELSE 0 - r.start_min END, now) >= now
+// A tie back to the origin stands for a half that ends after one tie.
+WITH n1, n2, onward, now, half, n2.id = origin AS short,
+     CASE WHEN onward THEN r.start_min ELSE 0 - r.end_max END AS opens,
+     '\t' + type(r) + '\t' + coalesce(r.time, '?') + '\t' AS tie
+WITH CASE WHEN short THEN n1.id ELSE n2.id END AS id, CASE WHEN short THEN n1.name ELSE n2.name END AS name,
+     onward, short,
+     toString(CASE WHEN opens > now AND NOT short THEN opens ELSE now END + 2000000000)
+       + CASE WHEN short THEN half WHEN onward THEN half + n1.name + tie ELSE tie + n1.name + half END AS longer
+WITH id, name,
+     min(CASE WHEN onward AND short THEN longer END) AS in1, min(CASE WHEN onward THEN longer END) AS in2,
+     min(CASE WHEN short AND NOT onward THEN longer END) AS out1, min(CASE WHEN NOT onward THEN longer END) AS out2
+WHERE in2 IS NOT NULL AND (out2 IS NOT NULL OR id = $to OR name = $to)
 
-MATCH (n2)-[r:HAS_SPOUSE|HAS_PARENT|HAS_SIBLING|HAS_RELATIVE|HAS_STUDENT|HAS_SUPERVISOR|HAS_COLLEAGUE
-  |HAS_FRIEND|WORKED_FOR|MEMBER_OF|HEADED|EDUCATED_AT|FOUNDED|PARTICIPATED_IN]-(n3:Entity)
-WHERE coalesce(r.end_max, now) >= now
-WITH n3, found, CASE WHEN r.start_min > now THEN r.start_min ELSE now END AS day,
-     substring(chain, 10) + '\n' + n2.name + '\t' + type(r) + '\t' + coalesce(r.time, '?') + '\t' + n3.name AS longer
-WITH n3, min(day) AS now, min(toString(day + 2000000000) + longer) AS chain, min(found) AS earlier
-WITH n3, now, chain, coalesce(earlier, CASE WHEN n3.id = $to OR n3.name = $to THEN '3' + chain END) AS found
-
-MATCH (n3)-[r:HAS_SPOUSE|HAS_PARENT|HAS_SIBLING|HAS_RELATIVE|HAS_STUDENT|HAS_SUPERVISOR|HAS_COLLEAGUE
-  |HAS_FRIEND|WORKED_FOR|MEMBER_OF|HEADED|EDUCATED_AT|FOUNDED|PARTICIPATED_IN]-(n4:Entity)
-WHERE coalesce(r.end_max, now) >= now AND (found IS NOT NULL OR n4.id = $to OR n4.name = $to)
-WITH n4, found, CASE WHEN r.start_min > now THEN r.start_min ELSE now END AS day,
-     substring(chain, 10) + '\n' + n3.name + '\t' + type(r) + '\t' + coalesce(r.time, '?') + '\t' + n4.name AS longer
-WITH min(coalesce(found, '4' + toString(day + 2000000000) + longer)) AS best
+// Two halves fit where one arrives before the other must leave. The whole has its length in front.
+WITH min(CASE
+  WHEN (id = $to OR name = $to) AND in1 IS NOT NULL THEN '1' + substring(in1, 10) + name
+  WHEN toInteger(left(in1, 10)) + toInteger(left(out1, 10)) <= 4000000000
+    THEN '2' + substring(in1, 10) + name + substring(out1, 10)
+  WHEN toInteger(left(in1, 10)) + toInteger(left(out2, 10)) <= 4000000000
+    THEN '3' + substring(in1, 10) + name + substring(out2, 10)
+  WHEN toInteger(left(in2, 10)) + toInteger(left(out2, 10)) <= 4000000000
+    THEN '4' + substring(in2, 10) + name + substring(out2, 10)
+END) AS best
 WHERE best IS NOT NULL
-
-WITH split(substring(best, 11), '\n') AS ties
-UNWIND range(1, size(ties)) AS step
-WITH step, split(ties[step - 1], '\t') AS tie
-RETURN step, tie[0] AS entity, tie[1] AS relation, nullif(tie[2], '?') AS time, tie[3] AS next
+WITH split(substring(best, 1), '\t') AS parts
+UNWIND range(1, size(parts) / 3) AS step
+RETURN step, parts[3 * step - 3] AS entity, parts[3 * step - 2] AS relation,
+       nullif(parts[3 * step - 1], '?') AS time, parts[3 * step] AS next
 ORDER BY step
