@@ -20,10 +20,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+import psutil
+
 from benchmarks.corpus import aliases_of, name_of, records
 from benchmarks.fusion import measure
 from benchmarks.interfaces import SAMPLE
-from benchmarks.memory import peak_of_children
+from benchmarks.memory import mebibytes
 from benchmarks.ways import http
 from kgbuilder import Graph
 
@@ -118,11 +120,12 @@ def time_short_documents(port: int) -> None:
         question = {"cypher": "MATCH (:Person {name: $name})-[r]->() RETURN r.id", "params": {"name": person}}
         started = time.perf_counter()
         client.ingest([{"text": text}])
-        if client.ask("query", question)["rows"]:
+        if client.ask("query", question, label="query")["rows"]:
             times.append(time.perf_counter() - started)
     print(
         f"A short document is queryable after {statistics.median(times):.2f} s, at worst {max(times):.2f} s "
-        f"(of {len(times)} in which a fact was found)"
+        f"(of {len(times)} in which a fact was found); "
+        f"the query takes {statistics.median(client.seconds['query']):.2f} s of that"
     )
 
 
@@ -140,14 +143,16 @@ def main() -> None:
         graph = options.graph or Path(scratch, "large")
         if not options.graph:
             measure(graph, options.documents, 0)
-        with peak_of_children(every=5) as peak, http(graph) as server:
+        with http(graph) as server:
             client = Client(server.port)
             print(f"\n{client.ask('status')['counts']['facts']:,} facts")
             client.ask("search")  # waits for the index
             time_short_documents(server.port)
             for pause in (0, 1):
                 time_load(server.port, options.seconds, pause)
-        print(f"\nAt most {peak.mebibytes:,.0f} MiB in all the server's processes")
+            # Only now: reading a process's memory map holds it up.
+            held = sum(map(mebibytes, psutil.Process().children(recursive=True)))
+            print(f"\nThe server's processes hold {held:,.0f} MiB")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The command that serves a graph."""
 
+import gc
 import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -76,6 +77,7 @@ def serve(
     with listen(settings) as listener, web_server(settings) as server:
         url = url_of(listener)
         say(f"Serving {graph}: the explorer is at {url}/ and the API at {url}/docs. Ctrl-C stops it.")
+        gc.freeze()  # or each full collection would hold up requests while it goes over the libraries
         try:
             server.run([listener])
         except KeyboardInterrupt:
