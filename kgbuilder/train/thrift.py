@@ -1,5 +1,6 @@
 """Makes a training step on a CPU cheaper: products in int8 and bfloat16, and a shorter way back."""
 
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -10,6 +11,10 @@ from torch import nn
 from torch.overrides import TorchFunctionMode
 
 from kgbuilder.extract.int8_torch import swap_linears
+
+# oneDNN keeps 1,024 kernels by default. With batches of every shape, they came to gigabytes.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "128")
 
 _LAYER_NUMBER = re.compile(r"\.(\d+)\.")
 _PRODUCTS = (nn.functional.linear, nn.functional.scaled_dot_product_attention)
