@@ -16,7 +16,7 @@ from kgbuilder.emit.databases import tables
 from kgbuilder.emit.databases.properties import Kind, Projection, Properties, quoted
 from kgbuilder.emit.databases.tables import ADDRESS_SPACE, BATCH, Stamp
 
-LOG_SHARE = 0.04  # of the graph's rows; replaying so many takes about a tenth of the time of writing anew
+LOG_SHARE = 0.02  # of the graph's rows
 _EACH_NODE = "UNWIND $rows AS row MATCH (n {id: row.id})"
 Item = TypeVar("Item")
 
