@@ -65,6 +65,9 @@ class Timed:
 
     def load(self, device: Device, threads: int) -> Extractor:
         self._extractor = self.spec.load(device, threads)
+        self._extractor.extract(
+            [Document("warm-up", "Mira Talven was born in Corvale, and she lives there.")]
+        )
         return self
 
     def extract(self, documents: Sequence[Document]) -> list:

@@ -22,9 +22,12 @@ from kgbuilder.extract.generative.parts import Part
 from kgbuilder.extract.generative.profile import Profile
 from kgbuilder.extract.generative.quadruples import Quadruples
 from kgbuilder.extract.generative.settings import SMALL_BASE
+from kgbuilder.read import read_documents
+from kgbuilder.schema import load_schema
 from kgbuilder.train import train
+from kgbuilder.train.generative.lessons import lessons_of
 from kgbuilder.train.generative.loss import answer_loss
-from tests.generative.facts import BORN, EDGES, JOINED, TEXT, edges
+from tests.generative.facts import BORN, EDGES, JOINED, TEXT, edges, fact
 from tests.generative.server import says
 
 ENTITIES = [
@@ -112,6 +115,13 @@ def test_the_loss_covers_the_answers_alone(exact):
         losses.append(theirs(torch.tensor([[*opening, *rest, *answer]]), labels=torch.tensor([labels])).loss)
     loss = answer_loss(model, ours.format, [(prompt, "Corvale, 1954") for prompt in PROMPTS])
     assert loss.item() == pytest.approx(torch.stack(losses).mean().item(), abs=1e-4)
+
+
+def test_a_profile_lesson_names_a_person_of_two_times_once():
+    facts = [fact("Mira Talven", "HAS_COLLEAGUE", "Jon Arvel", at=year) for year in ("1954", "1991")]
+    documents = list(read_documents([{"text": f"{TEXT} So did Jon Arvel.", "facts": facts}]))
+    [lesson] = lessons_of(documents, Profile(), load_schema())
+    assert json.loads(lesson.answer)["social_relations"] == [{"value": "Jon Arvel", "relation": "colleague"}]
 
 
 def test_a_text_cannot_end_the_users_turn(exact):

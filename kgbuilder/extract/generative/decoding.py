@@ -37,7 +37,7 @@ class _Memory:
     """The keys and values of one sequence, which begin as a copy of its opening's."""
 
     def __init__(self, capacity: int, opening: "_Memory | None" = None) -> None:
-        self.length = opening.length if opening else 0
+        self.length: int = opening.length if opening else 0
         self._capacity, self._opening = capacity, opening
         self._layers: dict[int, tuple[Tensor, Tensor]] = {}
 

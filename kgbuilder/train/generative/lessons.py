@@ -152,8 +152,9 @@ def _field(form: Any, values: Sequence[profiles.Value]) -> Any:
     if form["type"] == "string":
         return values[0].value if values else ""
     if form["items"]["type"] == "string":
-        return [each.value for each in values]
+        return list(dict.fromkeys(each.value for each in values))
     entries = (
         {"value": each.value, "relation": each.relation or "deed", "time": each.time or ""} for each in values
     )
-    return [{key: entry[key] for key in form["items"]["properties"]} for entry in entries]
+    rows = (tuple((key, entry[key]) for key in form["items"]["properties"]) for entry in entries)
+    return [dict(row) for row in dict.fromkeys(rows)]

@@ -84,8 +84,12 @@ def train(job: Job) -> Trained:
             score()
 
     model.save_pretrained(job.out, save_embedding_layers=False)
-    relations = task.relations if isinstance(task, Quadruples) else ()
-    Settings(base=base, task=task.name, relations=relations, needs_time=task.needs_time).save(job.out)
+    if isinstance(task, Quadruples):
+        Settings(base=base, task="quadruples", relations=task.relations, needs_time=task.needs_time).save(
+            job.out
+        )
+    else:
+        Settings(base=base, task="profile").save(job.out)
     measure = measure_for(training, job.schema)
     save_seen(job.out, (triple for each in training for triple in measure.labelled(each)), job.schema)
     return Trained(
