@@ -35,7 +35,11 @@ class Server:
 
     def run(self, cypher: str, **parameters: Any) -> list[neo4j.Record]:
         """One transaction on the database's writer, tried again after a passing fault."""
-        return self.driver.execute_query(cypher, parameters, database_=self.database).records
+        lists = {name: list(value) for name, value in parameters.items() if isinstance(value, list)}
+        records = self.driver.execute_query(cypher, parameters | lists, database_=self.database).records
+        for sent in lists.values():  # the driver leaves them in a cycle, and a sync pauses the collector
+            sent.clear()
+        return records
 
     def run_together(self, statements: Sequence[str]) -> None:
         with self._session() as session:
