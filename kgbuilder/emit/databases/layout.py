@@ -50,7 +50,8 @@ def create_edges(relation: str, match_ends: str) -> str:
 
 def edge_table(edges: Iterable[Edge], key_of: Callable[[str], str] = str) -> dict[str, list[Any]]:
     """Lists are quicker to send and to read than maps, and what many edges have in common is sent once."""
-    rows, kinds = [], []
+    rows: list[list[Any]] = []
+    kinds: list[list[Any]] = []
     numbers: dict[tuple[Any, ...], int] = {}
     for subject, target, edge in edges:
         kind = (
