@@ -1,5 +1,6 @@
 """The models that score a question's sentences: chat models as in the paper, or entailment classifiers."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -21,6 +22,8 @@ _INSTRUCTION = (
     'score. Answer with JSON alone, with one score a sentence, in their order: {"scores": [...]}'
 )
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True, slots=True)
 class Judge:
@@ -34,7 +37,10 @@ def judges_of(models: Sequence[Any], thresholds: Sequence[float], device: Device
         raise UsageError("a time is kept only if two judges accept it: give --judge twice")
     if len(thresholds) != len(THRESHOLDS) or not all(0 < each <= 1 for each in thresholds):
         raise UsageError("--thresholds takes two numbers above 0 and at most 1")
-    return [_judge(model, threshold, device) for model, threshold in zip(models, thresholds, strict=False)]
+    judges = [_judge(model, threshold, device) for model, threshold in zip(models, thresholds, strict=False)]
+    if judges and judges[0].name == judges[1].name:
+        log.warning("Both judges are one model, so the second will repeat the mistakes of the first.")
+    return judges
 
 
 def _judge(model: Any, threshold: float, device: Device) -> Judge:

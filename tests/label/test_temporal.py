@@ -158,10 +158,11 @@ def test_real_entailment_models_date_what_the_text_dates():
     assert quadruples() == {WORK}
 
 
-def test_a_local_chat_model_always_gives_one_score_a_sentence(docred):
+def test_a_local_chat_model_always_gives_one_score_a_sentence(docred, caplog):
     judges = ["local:HuggingFaceTB/SmolLM2-135M-Instruct"] * 2
     report = label(docred, "temporal.json", judges=judges)
     assert report.by_judges + report.dropped.total() == report.remaining == 2
+    assert "Both judges are one model" in caplog.text
     assert not re.search("readable|number|outside", " ".join(report.dropped))
 
 
