@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from kgbuilder.extract.encoder.assembly import usual_name
+from kgbuilder.extract.encoder.assembly import usual_name, without_contradictions
 from kgbuilder.extract.encoder.decode import chosen_times
 from kgbuilder.extract.encoder.spans import Kind
+from tests.extract.test_dating import finding
 
 
 @pytest.mark.parametrize(
@@ -26,3 +27,8 @@ def test_a_second_time_in_one_role_must_be_nearly_as_sure_as_the_first():
     chosen = chosen_times(np.array([one_year, twice, period]), 0.4)
     assert chosen == [(0, 0, 0), (1, 0, 0), (1, 1, 0), (2, 0, 1), (2, 1, 2)]
     assert chosen_times(np.zeros((2, 0, 3)), 0.4) == []
+
+
+def test_nobody_is_both_father_and_mother():
+    sure = [finding("a", "HAS_PARENT", "b"), finding("a", "P22", "c")]
+    assert without_contradictions([finding("a", "P22", "b"), finding("a", "P25", "b"), *sure]) == sure

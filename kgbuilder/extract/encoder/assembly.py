@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from kgbuilder.extract.encoder.adapter import Label
-from kgbuilder.extract.encoder.dating import Finding, Period, dated_statements
+from kgbuilder.extract.encoder.dating import Finding, Period, Thing, dated_statements
 from kgbuilder.extract.encoder.decode import Link, Reading, best_span
 from kgbuilder.extract.encoder.features import words_of
 from kgbuilder.extract.encoder.spans import (
@@ -21,6 +21,7 @@ from kgbuilder.extract.encoder.windows import TokenizedText, Window
 from kgbuilder.records import Document, Extraction, Mention, Referent
 
 VALUE_KINDS = frozenset({Kind.TIME, Kind.NUMBER, Kind.VALUE})
+_CONTRARY = {"P22": "P25", "P25": "P22"}  # father and mother
 
 Offsets = tuple[int, int]
 
@@ -81,7 +82,7 @@ class Assembly:
             self._topic = weight.most_common(1)[0][0]
 
     def extraction(self) -> Extraction:
-        findings = list(self._findings.values())
+        findings = without_contradictions(list(self._findings.values()))
         used = {end for finding in findings for end in (finding.subject, finding.object)}
         kept = [
             thing
@@ -167,6 +168,14 @@ class Assembly:
         mentions = tuple(map(self._mention, sorted(thing.offsets))) or (Mention(thing.name),)
         name = usual_name([mention.text for mention in mentions], thing.kind)
         return Referent(name, TYPE_OF_KIND.get(thing.kind, "Thing"), mentions)
+
+
+def without_contradictions(findings: Sequence[Finding[Thing]]) -> list[Finding[Thing]]:
+    """Of a parent who seems both father and mother, it is only known that they are a parent."""
+    found = {(each.subject, each.label.name, each.object) for each in findings}
+    return [
+        each for each in findings if (each.subject, _CONTRARY.get(each.label.name), each.object) not in found
+    ]
 
 
 def usual_name(names: Sequence[str], kind: Kind) -> str:

@@ -66,5 +66,5 @@ def train_adapter(
         relations=verdicts["relations"].calibration(),
     )
     settings.save(out)
-    (out / CHECKPOINT_FILE).unlink()
+    (out / CHECKPOINT_FILE).unlink(missing_ok=True)
     return network, settings
