@@ -142,9 +142,7 @@ def _summarize(report: BuildReport, seconds: float) -> None:
     ]:
         say(f"Dropped from the model's replies: {', '.join(dropped)}.")
     if cut := report.dropped[CUT_OFF]:
-        say(
-            f"Cut off: {counted(cut, 'reply', 'replies')}. Facts after the cut are missing."
-        )
+        say(f"Cut off: {counted(cut, 'reply', 'replies')}. Facts after the cut are missing.")
 
 
 def _say_size(graph: Path) -> int:

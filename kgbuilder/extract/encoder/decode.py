@@ -136,7 +136,8 @@ def chosen_times(chances: Floats, threshold: float) -> list[tuple[int, int, int]
     # Summed, so that doubt between "in 1991" and "from 1991" does not lose the date.
     in_role = np.eye(len(ROLES))[chances.argmax(axis=2)] * chances.sum(axis=2, keepdims=True)
     surest = in_role.max(axis=1, keepdims=True, initial=0)
-    return list(map(tuple, np.argwhere((in_role > threshold) & (in_role >= _NEARLY * surest)).tolist()))
+    kept = np.argwhere((in_role > threshold) & (in_role >= _NEARLY * surest))
+    return [(fact, time, role) for fact, time, role in kept.tolist()]
 
 
 def best_span(spans: Sequence[Span]) -> Span:
