@@ -70,7 +70,9 @@ def _of_bags(bags: Sequence[list[Pair]], top_k: int) -> Iterator[tuple[Pair, lis
 @cache
 def _reranker() -> Any:
     from sentence_transformers import CrossEncoder
+    from transformers.utils import logging
 
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         return CrossEncoder(RERANKER, max_length=_RERANKED_TOKENS, model_kwargs={"use_safetensors": True})
     except OSError as error:
