@@ -62,7 +62,7 @@ def train_adapter(
     log("held-out F1: " + ", ".join(f"{name} {each.best()[0]:.1f}" for name, each in verdicts.items()))
     settings = replace(
         settings,
-        properties=verdicts["properties"].calibration(),
+        properties=verdicts["properties" if verdicts["properties"].labelled else "relations"].calibration(),
         relations=verdicts["relations"].calibration(),
     )
     settings.save(out)
