@@ -198,9 +198,6 @@ class Snapshot:
                 removed.entities.append(name)
         return removed
 
-    def entity_ids(self) -> Iterator[str]:
-        return (name for (name,) in self._db.execute("SELECT id FROM entities ORDER BY id"))
-
     def fact_ids(self) -> Iterator[str]:
         rows = self._db.execute("SELECT topic, tail FROM facts WHERE rank = 0 ORDER BY topic, tail")
         return (fact_id(*row) for row in rows)

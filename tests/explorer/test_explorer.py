@@ -47,7 +47,13 @@ def search_box(page):
     return page.get_by_role("combobox", name="Search")
 
 
+def repaint(page):
+    """Cytoscape works out what is visible when it next paints."""
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
 def drawn(page):
+    repaint(page)
     return set(page.evaluate(f"{CY}.nodes(':visible').map(node => node.data('label'))"))
 
 
@@ -224,6 +230,7 @@ def test_the_slider_agrees_with_the_as_of_query(page, visit, graph):
     visit("graph", "Orbix")
     for year in (1990, 1991, 1993, 1994, 1996):
         page.get_by_role("slider", name="Year").fill(str(year))
+        repaint(page)
         shown = page.evaluate(
             f"""{CY}.edges(':visible').map(edge =>
                 [edge.source().data('label'), edge.hasClass('certain') ? 'certain' : 'possible'])"""

@@ -46,6 +46,7 @@ class QueryPool:
         self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()  # the last used is the warmest
         for worker in self._workers:
             self._idle.put(worker)
+        self._line = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -68,10 +69,7 @@ class QueryPool:
 
         `timeout` limits the wait for a free process, and then the query, but not the update of the cache.
         """
-        try:
-            worker = self._idle.get(timeout=timeout)
-        except queue.Empty:
-            raise BusyError("other queries are still running: try again soon") from None
+        worker = self._next_free(timeout)
         try:
             limits = Limits(timeout, max_rows, truncate)
             return worker.ask(_Request(cypher_or_name, dict(parameters or {}), min_confidence, neo4j, limits))
@@ -86,6 +84,17 @@ class QueryPool:
         """Running queries fail."""
         for worker in self._workers:
             worker.close()
+
+    def _next_free(self, timeout: float | None) -> "_Worker":
+        # Without the line, a caller that asks again at once would get ahead of one that waits.
+        asked = time.monotonic()
+        if self._line.acquire(timeout=-1 if timeout is None else timeout):
+            try:
+                with suppress(queue.Empty):
+                    return self._idle.get(timeout=timeout and max(0, asked + timeout - time.monotonic()))
+            finally:
+                self._line.release()
+        raise BusyError("other queries are still running: try again soon")
 
 
 class _Worker:

@@ -127,7 +127,10 @@ class Decoder:
         chances = sigmoid(logits[: len(reading.links), : len(times)])
         for row, column, role in chosen_times(chances, self._settings.time_threshold):
             link = reading.links[row]
-            if self._settings.labels[link.label].timed:
+            subject = [reading.spans[index] for index in reading.entities[link.subject]]
+            if self._settings.labels[link.label].timed and not _is_named_later(
+                subject, times[column], reading.window
+            ):
                 reading.links[row] = link._replace(times=(*link.times, (times[column], ROLES[role])))
 
 
@@ -138,6 +141,14 @@ def chosen_times(chances: Floats, threshold: float) -> list[tuple[int, int, int]
     surest = in_role.max(axis=1, keepdims=True, initial=0)
     kept = np.argwhere((in_role > threshold) & (in_role >= _NEARLY * surest))
     return [(fact, time, role) for fact, time, role in kept.tolist()]
+
+
+def _is_named_later(subject: Sequence[Span], time: Span, window: Window) -> bool:
+    """What happened before a text comes to a person is not theirs."""
+    return all(
+        span.kind == Kind.PERSON and window.sentence[span.first] > window.sentence[time.first]
+        for span in subject
+    )
 
 
 def best_span(spans: Sequence[Span]) -> Span:
