@@ -8,6 +8,9 @@ pytest_plugins = ["tests.neo4j_server"]
 
 ROOT = Path(__file__).parent.parent
 
+# On a busy machine PyTorch's threads wait for each other, and a tiny training run takes minutes.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _plain_environment():
