@@ -1,4 +1,4 @@
-"""Every benchmark of speed in turn, each with its peers: about two hours on 2 cores, or 20 minutes if quick.
+"""Every benchmark of speed in turn, each with its peers.
 
 python -m benchmarks [--quick] [--texts PATH] [NAME...]
 """
