@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from kgbuilder import Graph
 from tests.explorer.chromium import CHROMIUM, chromium
+from tests.explorer.driving import heading
 from tests.explorer.world import RECORDS
 from tests.serve.server import running
 from tests.toy import Toy
@@ -70,3 +71,13 @@ def page(context, graph, refusals):
     assert not strays
     assert not [line for line in logged if not any(str(refusal) in line for refusal in refusals)]
     assert not left, "the test's corrections were not undone"
+
+
+@pytest.fixture
+def visit(page, graph):
+    def visit(view, name):
+        with graph.snapshot() as snapshot:
+            page.goto(f"/#/{view}/{snapshot.find(name)[0].id}")
+        expect(heading(page)).to_have_text(name)
+
+    return visit
