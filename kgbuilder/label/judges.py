@@ -9,6 +9,7 @@ from typing import Any
 from kgbuilder.errors import UsageError
 from kgbuilder.extract.base import Device
 from kgbuilder.extract.generative.asking import Prompt, Reply, Unanswered
+from kgbuilder.extract.generative.task import many, record
 from kgbuilder.label.temporal import Question
 
 # A reply is `{"scores": [...]}`, or whatever a chat model wrote in its place.
@@ -70,12 +71,6 @@ def prompt_for(question: Question) -> Prompt:
         _INSTRUCTION,
         f"Context: {question.text}\nSentences:\n{listed}\n{closing}",
         grammar=f'start: "{{\\"scores\\": [" {scores}"]}}"\nSCORE: /0(\\.[0-9][0-9]?)?|1(\\.0)?/',
-        schema={
-            "title": "Scores",
-            "type": "object",
-            "properties": {"scores": {"type": "array", "items": {"type": "number"}}},
-            "required": ["scores"],
-            "additionalProperties": False,
-        },
+        schema={"title": "Scores", **record(scores=many({"type": "number"}))},
         max_tokens=16 + 6 * count,
     )

@@ -10,6 +10,7 @@ import torch
 from torch import nn
 from torch.overrides import TorchFunctionMode
 
+from kgbuilder.extract.generative.packing import CPU_HAS_BF16
 from kgbuilder.extract.int8_torch import swap_linears
 
 # oneDNN keeps 1,024 kernels by default. With batches of every shape, they came to gigabytes.
@@ -57,7 +58,7 @@ def thrifty(
     for weight in lowest:
         weight.requires_grad_(False)
     try:
-        with _ShortProducts() if torch.cpu.get_capabilities().get("avx512_bf16") else nullcontext():
+        with _ShortProducts() if CPU_HAS_BF16 else nullcontext():
             yield
     finally:
         for name, linear in replaced.items():

@@ -2,11 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from kgbuilder.errors import KgbuilderError
+from kgbuilder.fuse.years import bounds, life
 from kgbuilder.normalize.times.values import CACHE_SIZE, Time
 from kgbuilder.records import Entity, Evidence, Fact
 from kgbuilder.store import Snapshot
@@ -57,8 +58,6 @@ EDGE_KINDS: dict[str, Kind] = {
     **_BOUNDS,
     **CHANGING,
 }
-_BEGINNINGS = ("birth_date", "inception", "start_date", "event_date", "publication_date")
-_ENDINGS = ("death_date", "dissolved", "end_date", "event_date")
 
 
 class Edge(NamedTuple):
@@ -164,22 +163,17 @@ def _node(entity: Entity, disputed: list[Fact] | None) -> Properties:
     if entity.attributes:
         for attribute, value in entity.attributes.items():
             node[_key(attribute)] = value if isinstance(value, str) else list(value)
-        node.update(_life_end(entity.attributes, _BEGINNINGS, ("year_from", "start_min", "start_max")))
-        node.update(_life_end(entity.attributes, _ENDINGS, ("year_to", "end_min", "end_max")))
+        began, ended = life(entity.attributes)
+        node.update(_life_end(began, ("year_from", "start_min", "start_max")))
+        node.update(_life_end(ended, ("year_to", "end_min", "end_max")))
     if disputed:
         node["conflicts"] = sorted(map(_claim, disputed))
     return node
 
 
-def _life_end(attributes: Mapping[str, object], names: Iterable[str], keys: Iterable[str]) -> Properties:
-    for name in names:
-        if isinstance(value := attributes.get(name), str):
-            try:
-                time = _time(value)
-            except ValueError:  # a user's schema may give this name to plain text
-                continue
-            return {key: time[key] for key in keys if key in time}
-    return {}
+def _life_end(end: Time | None, keys: Iterable[str]) -> Properties:
+    time = _time(end.edtf) if end else {}
+    return {key: time[key] for key in keys if key in time}
 
 
 def _claim(fact: Fact) -> str:
@@ -204,10 +198,6 @@ def _unless_blank(texts: list[str]) -> list[str]:
 @lru_cache(CACHE_SIZE)
 def _time(edtf: str) -> Properties:
     time = Time.from_edtf(edtf)
-    start_max, end_min = time.last, time.first
-    if time.kind == "period":
-        start_max = min(time.start.last, time.last or time.start.last) if time.start else None
-        end_min = max(time.end.first, time.first or time.end.first) if time.end else None
     properties = {
         "time": edtf,
         "time_kind": time.kind,
@@ -215,10 +205,7 @@ def _time(edtf: str) -> Properties:
         "year_to": time.year_to,
         "date_from": time.date_from,
         "date_to": time.date_to,
-        "start_min": time.first,
-        "start_max": start_max,
-        "end_min": end_min,
-        "end_max": time.last,
+        **bounds(time)._asdict(),
     }
     return {key: value for key, value in properties.items() if value is not None}
 

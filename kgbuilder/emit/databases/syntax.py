@@ -81,9 +81,8 @@ def _check_token(kind: str, text: str, match: re.Match[str]) -> None:
     if kind == "unclosed":
         raise _malformed(f"{text} is never closed", match)
     # The databases take some odd characters for spaces, and a `$` after a letter for part of the name.
-    if kind == "stray" or (kind == "word" and not f"_{text}".isidentifier()):
-        raise _malformed(f"unexpected character in {text[:40]!r}", match)
-    if re.search("[\0\ud800-\udfff]", text):
+    is_odd = kind == "stray" or (kind == "word" and not f"_{text}".isidentifier())
+    if is_odd or re.search("[\0\ud800-\udfff]", text):
         raise _malformed(f"unexpected character in {text[:40]!r}", match)
     # Neo4j decodes \u escapes before it reads anything else, so one could close a string.
     if kind in ("string", "quoted") and any(_ESCAPE.findall(text)):

@@ -10,12 +10,13 @@ import pytest
 
 from kgbuilder.emit.databases import library
 from tests.emit.databases.graphs import Graph, document, fact
+from tests.manual import blocks
 
 DOCS = Path(__file__).parents[3] / "docs"
 
 
 def examples(page, language):
-    found = re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
+    found = blocks(page, language)
     assert found
     return found
 
